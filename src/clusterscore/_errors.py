@@ -1,0 +1,46 @@
+"""Errors and warnings that several layers raise."""
+
+from __future__ import annotations
+
+import difflib
+import sys
+import warnings
+from collections.abc import Collection
+from types import FrameType
+
+
+class InvalidParameterError(ValueError, TypeError):
+    """An argument of the wrong kind or out of range; both types, as in scikit-learn."""
+
+
+class MissingLabelError(ValueError, TypeError):
+    """A missing label. scikit-learn raises ValueError for NaN and TypeError for None."""
+
+
+def invalid_parameter(name: str, wanted: str, value: object) -> Exception:
+    """The error for a bad argument: scikit-learn's own class, if the caller could be catching it."""
+    theirs = sys.modules.get("sklearn.utils._param_validation")
+    kind = getattr(theirs, "InvalidParameterError", InvalidParameterError)
+    return kind(f"The {name!r} parameter must be {wanted}. Got {value!r:.80} instead.")
+
+
+def check_option(name: str, value: object, options: Collection[str]) -> None:
+    """Refuse a value that is not one of the named options."""
+    if not isinstance(value, str) or value not in options:
+        raise invalid_parameter(name, "a str among {" + ", ".join(map(repr, options)) + "}", value)
+
+
+def suggestion(word: object, known: Collection[str]) -> str:
+    """A sentence naming the nearest known words, or nothing if none is near."""
+    folded = {name.casefold(): name for name in known}
+    near = difflib.get_close_matches(str(word).casefold(), folded, n=3, cutoff=0.5)
+    return f" Did you mean {' or '.join(repr(folded[name]) for name in near)}?" if near else ""
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn at the first caller outside this package."""
+    level = 1
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "clusterscore":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)

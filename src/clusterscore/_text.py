@@ -1,0 +1,71 @@
+"""Plain-text and HTML tables in which label text stays text."""
+
+from __future__ import annotations
+
+import html
+import math
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
+
+
+def printable(value: object) -> str:
+    """The value as one line, with control characters spelled out."""
+    text = str(value)
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """'1 object', '2,000 objects'."""
+    number = f"{int(count):,}" if count == int(count) else f"{count:,.6g}"
+    return f"{number} {noun if count == 1 else plural or noun + 's'}"
+
+
+def cell(value: object) -> str:
+    """A table entry: scores to four decimals, a dash for what is undefined."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return f"{int(value):,}"
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if math.isnan(number):
+            return "-"
+        return f"{number:.2e}" if 0 < abs(number) < 1e-4 else f"{number:.4f}"
+    return "-" if value is None else printable(value)
+
+
+def text_table(
+    header: Sequence[str], rows: Sequence[Sequence[object]], notes: Iterable[str] = ()
+) -> str:
+    """Aligned columns, numbers to the right, and the notes below."""
+    lines = [[printable(name) for name in header], *([cell(x) for x in row] for row in rows)]
+    layout = [
+        (
+            str.rjust if any(isinstance(row[i], Real) for row in rows) else str.ljust,
+            max(len(line[i]) for line in lines),
+        )
+        for i in range(len(header))
+    ]
+    body = [
+        "  ".join(pad(text, width) for text, (pad, width) in zip(line, layout, strict=True))
+        for line in lines
+    ]
+    return "\n".join([*map(str.rstrip, body), *(f"note: {printable(note)}" for note in notes)])
+
+
+def html_table(
+    header: Sequence[str], rows: Sequence[Sequence[object]], notes: Iterable[str] = ()
+) -> str:
+    """The same table for a notebook."""
+
+    def tagged(tag: str, values: Iterable[object]) -> str:
+        return "".join(f"<{tag}>{html.escape(cell(value))}</{tag}>" for value in values)
+
+    body = "".join(f"<tr>{tagged('td', row)}</tr>" for row in rows)
+    items = tagged("li", notes)
+    # The class keeps notebooks from typesetting dollar signs in labels as mathematics.
+    return (
+        '<div class="tex2jax_ignore mathjax_ignore">'
+        f"<table><thead><tr>{tagged('th', header)}</tr></thead><tbody>{body}</tbody></table>"
+        f"{f'<ul>{items}</ul>' if items else ''}</div>"
+    )
