@@ -1,27 +1,27 @@
-"""Fast, exact scores for clusterings."""
+"""Fast, exact scores for clusterings, with a drop-in for sklearn.metrics.cluster.
 
-from __future__ import annotations
+The public interface is `__all__` here and in the modules `io`, `plot` and `distributed`. Names
+load on first use, so that importing the package, or asking the command for help, costs nothing.
+"""
 
-from importlib import import_module
-from typing import Any
+import typing as _typing
+from importlib import import_module as _import_module
 
 __version__ = "0.1.0"
 
-_HOMES = (
-    "_threads", "table", "registry", "external", "functions", "evaluation.compare",
-    "evaluation.scores", "evaluation.explain", "evaluation.internal", "evaluation",
-    "compat.labels", "compat",
-)  # fmt: skip
+if _typing.TYPE_CHECKING:
+    from clusterscore._api import *  # noqa: F403
+else:
 
+    def __getattr__(name: str) -> object:
+        if name in ("distributed", "io", "plot"):
+            return _import_module(f"{__name__}.{name}")
+        if name == "__all__" or not name.startswith("_"):
+            api = _import_module(f"{__name__}._api")
+            globals().update({key: getattr(api, key) for key in ["__all__", *api.__all__]})
+        if name in globals():
+            return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-def __getattr__(name: str) -> Any:
-    if not name.startswith("_"):
-        for home in _HOMES:
-            try:
-                module = import_module(f"clusterscore.{home}")
-            except ModuleNotFoundError:
-                continue
-            if callable(found := getattr(module, name, None)):
-                globals()[name] = found
-                return found
-    raise AttributeError(f"module 'clusterscore' has no attribute {name!r}")
+    def __dir__() -> list[str]:
+        return [*__getattr__("__all__"), "__version__", "distributed", "io", "plot"]

@@ -18,7 +18,7 @@ class MissingLabelError(ValueError, TypeError):
 
 
 def invalid_parameter(name: str, wanted: str, value: object) -> Exception:
-    """The error for a bad argument: scikit-learn's own class, if the caller could be catching it."""
+    """The error for a bad argument: scikit-learn's own class, if the caller could catch it."""
     theirs = sys.modules.get("sklearn.utils._param_validation")
     kind = getattr(theirs, "InvalidParameterError", InvalidParameterError)
     return kind(f"The {name!r} parameter must be {wanted}. Got {value!r:.80} instead.")
@@ -44,3 +44,8 @@ def warn(message: str, category: type[Warning] = UserWarning) -> None:
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "clusterscore":
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+
+
+def conversion_warning() -> type[Warning]:
+    """scikit-learn's DataConversionWarning, if the caller could be filtering it."""
+    return getattr(sys.modules.get("sklearn.exceptions"), "DataConversionWarning", UserWarning)

@@ -6,6 +6,7 @@ import html
 import math
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
+from typing import Any
 
 
 def printable(value: object) -> str:
@@ -69,3 +70,30 @@ def html_table(
         f"<table><thead><tr>{tagged('th', header)}</tr></thead><tbody>{body}</tbody></table>"
         f"{f'<ul>{items}</ul>' if items else ''}</div>"
     )
+
+
+class Tabular:
+    """A result that prints as a table, shows as HTML in a notebook, and converts to pandas."""
+
+    notes: Sequence[str] = ()
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A plain dict for each row."""
+        raise NotImplementedError
+
+    def to_pandas(self) -> Any:
+        """The records as a pandas DataFrame."""
+        import pandas
+
+        return pandas.DataFrame(self.to_records())
+
+    def _display(self) -> tuple[Sequence[str], Sequence[Sequence[object]], Sequence[str]]:
+        """The header, rows and notes to show."""
+        records = self.to_records()
+        return list(records[0]), [list(record.values()) for record in records], self.notes
+
+    def __repr__(self) -> str:
+        return text_table(*self._display())
+
+    def _repr_html_(self) -> str:
+        return html_table(*self._display())

@@ -71,7 +71,7 @@ def share(
     nested = getattr(_local, "working", False)
     count = min(get_num_threads(), len(tasks)) if parallel and len(tasks) > 1 and not nested else 1
     if count == 1:
-        return [worker(_until(getattr(_local, "errors", ()), tasks))]
+        return [worker(_until_stopped(tasks))]
 
     queue = iter(list(tasks))  # taking from a list iterator is atomic
     results: list[R] = []
@@ -80,7 +80,7 @@ def share(
     def work() -> None:
         _local.working, _local.errors = True, errors
         try:
-            results.append(worker(_until(errors, queue)))
+            results.append(worker(_until_stopped(queue)))
         except BaseException as error:
             errors.append(error)
         finally:
@@ -105,21 +105,37 @@ def share(
     return results
 
 
-def run(function: Callable[[T], R], tasks: Sequence[T], *, parallel: bool = True) -> list[R]:
-    """`function` of each task, in the tasks' order. See `share` for the rules."""
+def run(
+    function: Callable[[T], R],
+    tasks: Sequence[T],
+    *,
+    parallel: bool = True,
+    progress: Callable[[float], None] | None = None,
+) -> list[R]:
+    """`function` of each task, in the tasks' order. See `share` for the rules.
+
+    `progress` hears the share of tasks done, on the caller's thread only.
+    """
     results: list[Any] = [None] * len(tasks)
+    caller = threading.get_ident()
 
     def worker(indices: Iterator[int]) -> None:
         for index in indices:
             results[index] = function(tasks[index])
+            if progress and threading.get_ident() == caller:
+                progress((index + 1) / len(tasks))
 
     share(worker, range(len(tasks)), parallel=parallel)
     return results
 
 
-def _until(errors: Sequence[BaseException], tasks: Iterable[T]) -> Iterator[T]:
-    """The tasks, until any thread of the call has failed."""
+def checkpoint() -> None:
+    """Inside a long task: stop here if the call was interrupted, or failed on another thread."""
+    for error in getattr(_local, "errors", ()):
+        raise error
+
+
+def _until_stopped(tasks: Iterable[T]) -> Iterator[T]:
     for task in tasks:
-        if errors:
-            raise errors[0]
+        checkpoint()
         yield task

@@ -1,0 +1,70 @@
+"""Numbers held as an unevaluated sum of two floats, good to about 25 digits.
+
+Mutual information is a small difference of sums of x ln x. At this precision the difference
+keeps all 16 digits of a float, for near-independent, near-singleton and lopsided tables alike.
+"""
+
+from __future__ import annotations
+
+import math
+from decimal import Context, Decimal
+
+import numpy as np
+
+from clusterscore._kernels.jit import kernel
+
+Pair = tuple[float, float]
+
+_STEPS = 128
+
+
+def _split_log(x: float) -> Pair:
+    context = Context(prec=36)
+    exact = context.ln(Decimal(x))
+    return float(exact), float(context.subtract(exact, Decimal(float(exact))))
+
+
+_LOGS = np.array([_split_log(1 + step / _STEPS) for step in range(_STEPS + 1)])
+_LN2_HIGH, _LN2_LOW = _split_log(2.0)
+
+
+@kernel
+def add(x: Pair, y: Pair) -> Pair:
+    """x + y. The bits do not depend on which comes first."""
+    high = x[0] + y[0]
+    part = high - x[0]
+    low = ((x[0] - (high - part)) + (y[0] - part)) + (x[1] + y[1])
+    total = high + low
+    return total, low - (total - high)
+
+
+@kernel
+def product(x: float, y: float) -> Pair:
+    """x * y exactly, by Dekker's splitting. Both must be below 1e290."""
+    x_high = 134217729.0 * x
+    x_high -= x_high - x
+    y_high = 134217729.0 * y
+    y_high -= y_high - y
+    x_low, y_low = x - x_high, y - y_high
+    high = x * y
+    return high, ((x_high * y_high - high) + x_high * y_low + x_low * y_high) + x_low * y_low
+
+
+@kernel
+def scaled_log(weight: float, x: float) -> Pair:
+    """weight * ln x for x > 0: a tabulated logarithm near x, corrected by 2 artanh(s)."""
+    mantissa, exponent = math.frexp(x)
+    mantissa, power = 2 * mantissa, exponent - 1.0
+    step = int((mantissa - 1) * _STEPS + 0.5)
+    centre = 1 + step / _STEPS
+    bottom = mantissa + centre
+    s = (mantissa - centre) / bottom
+    back = product(s, bottom)
+    s_low = ((mantissa - centre - back[0]) - back[1] - s * (mantissa - (bottom - centre))) / bottom
+    square = s * s
+    tail = s_low * (1 + square) + s * square * (1 / 3 + square * (1 / 5 + square / 7))
+    twos = product(power, _LN2_HIGH)
+    log = add((twos[0], twos[1] + power * _LN2_LOW), (_LOGS[step, 0], _LOGS[step, 1]))
+    log = add(log, (2 * s, 2 * tail))
+    high, low = product(weight, log[0])
+    return high, low + weight * log[1]

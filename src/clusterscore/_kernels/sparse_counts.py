@@ -1,0 +1,88 @@
+"""Counting tables too large to hold dense.
+
+A cell's key is its row and column in one 64-bit word. Keys are first dealt into buckets by
+their hash, so that each bucket can then be counted in a hash table that fits the cache.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from clusterscore._kernels.hashing import mix
+from clusterscore._kernels.jit import kernel
+from clusterscore._types import Array, Ints
+
+_HALF = np.uint64(32)
+_ONE = np.uint64(1)
+
+
+@kernel
+def pack(true: Ints, pred: Ints, true_low: int, pred_low: int, keys: Array) -> None:
+    """Each object's key. Less their lows, the labels must be below 2^31."""
+    for i in range(len(true)):
+        row, column = np.int64(true[i]) - true_low, np.int64(pred[i]) - pred_low
+        keys[i] = np.uint64(row) << _HALF | np.uint64(column)
+
+
+@kernel
+def deal(
+    keys: Array, weights: Array | None, bits: int,
+    dealt: Array, dealt_weights: Array, bounds: Ints,
+) -> None:  # fmt: skip
+    """Order one chunk's keys by the top `bits` bits of their hash, at least 1.
+
+    Bucket b ends up in dealt[bounds[b]:bounds[b + 1]]. `bounds` is 2^bits + 2 zeros on entry.
+    """
+    shift = np.uint64(64 - bits)
+    for key in keys:
+        bounds[(mix(key) >> shift) + _ONE + _ONE] += 1
+    for bucket in range(2, len(bounds)):
+        bounds[bucket] += bounds[bucket - 1]
+    for i in range(len(keys)):
+        cursor = (mix(keys[i]) >> shift) + _ONE
+        at = np.uint64(bounds[cursor])
+        bounds[cursor] += 1
+        dealt[at] = keys[i]
+        if weights is not None:
+            dealt_weights[at] = weights[i]
+
+
+@kernel
+def count_buckets(
+    dealt: Array, weights: Array | None, chunk: int, bounds: Ints, first: int, last: int,
+    slots: Array, rows: Ints, columns: Ints, counts: Ints,
+) -> int:  # fmt: skip
+    """Write the cells of buckets first..last - 1 and return their number.
+
+    `slots` is a zeroed uint64 table of (key, count) rows, a power of two of them, and is left
+    zeroed. Weights are positive. The outputs have room for len(slots) cells a bucket, or for
+    every key and one more. Returns -1 if the keys collide far more than chance allows.
+    """
+    mask = np.uint64(len(slots) - 1)
+    end = np.uint64(0)
+    for bucket in range(first, last):
+        begin, patience = end, len(slots)
+        for piece in range(len(bounds)):
+            start = piece * chunk + bounds[piece, bucket]
+            stop = piece * chunk + bounds[piece, bucket + 1]
+            patience += 8 * (stop - start)
+            for i in range(start, stop):
+                key = dealt[np.uint64(i)]
+                slot = mix(key) & mask
+                # One test for "taken by another key", so hits and first sights do not branch.
+                while min(slots[slot, 0] ^ key, slots[slot, 1]):
+                    slot = (slot + _ONE) & mask
+                    patience -= 1
+                    if patience < 0:
+                        return -1
+                seen = slots[slot, 1]
+                counts[end] = slot
+                end += np.uint64(seen == 0)
+                slots[slot, 0] = key
+                slots[slot, 1] = seen + (_ONE if weights is None else np.uint64(weights[i]))
+        for cell in range(begin, end):
+            slot = np.uint64(counts[cell])
+            rows[cell], columns[cell] = slots[slot, 0] >> _HALF, np.uint32(slots[slot, 0])
+            counts[cell] = slots[slot, 1]
+            slots[slot, 1] = 0
+    return int(np.int64(end))

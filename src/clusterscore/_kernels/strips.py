@@ -1,0 +1,168 @@
+"""Distances from a strip of points to the points after it, and what the indices keep of them.
+
+Points are taken in `order`, sorted by cluster; `owner` is the cluster at each place of that order
+and cluster c ends at ends[c]. A strip is the places first..first + width - 1.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from clusterscore._kernels.jit import distance_kernel
+from clusterscore._types import Array, Floats, Ints
+
+# What `source` holds: the strip's coordinates, a feature a row; or a ready tile, a point a row.
+EUCLIDEAN, MANHATTAN, SQUARES, DISTANCES = 0, 1, 2, 3
+
+# A squared distance from inner products that is below this share of the squared norms has lost
+# more than two digits, and is recomputed from differences.
+CANCELLED = 2.0**-8
+
+
+@distance_kernel
+def _fill_row(
+    kind: int, points: Array, point: int, scale: float, source: Floats, row: int, out: Floats
+) -> None:
+    """The distances from one point to the strip."""
+    width, features = len(out), points.shape[1]
+    if kind == SQUARES:
+        for i in range(width):
+            out[i] = math.sqrt(source[row, i])
+        return
+    if kind == DISTANCES:
+        for i in range(width):
+            out[i] = source[row, i]
+        return
+    # The strip is padded with zeros to a multiple of four features, or to two.
+    if kind == EUCLIDEAN and features <= 2:
+        x, y = points[point, 0] * scale, points[point, 1] * scale if features == 2 else 0.0
+        for i in range(width):
+            out[i] = math.sqrt((source[0, i] - x) ** 2 + (source[1, i] - y) ** 2)
+        return
+    for i in range(width):
+        out[i] = 0.0
+    for f in range(0, features, 4):
+        w = points[point, f] * scale
+        x = points[point, f + 1] * scale if f + 1 < features else 0.0
+        y = points[point, f + 2] * scale if f + 2 < features else 0.0
+        z = points[point, f + 3] * scale if f + 3 < features else 0.0
+        for i in range(width):
+            p, q = source[f, i] - w, source[f + 1, i] - x
+            r, s = source[f + 2, i] - y, source[f + 3, i] - z
+            if kind == MANHATTAN:
+                out[i] += abs(p) + abs(q) + abs(r) + abs(s)
+            else:
+                out[i] += p * p + q * q + r * r + s * s
+    if kind == EUCLIDEAN:
+        for i in range(width):
+            out[i] = math.sqrt(out[i])
+
+
+@distance_kernel
+def add_mean_distances(
+    kind: int, points: Array, scale: float, source: Floats, order: Ints, owner: Ints, ends: Ints,
+    first: int, start: int, stop: int, running: Floats, own: Floats, nearest: Floats,
+    across: Floats,
+) -> None:  # fmt: skip
+    """Take in the places start..stop - 1, which come in turn from `first` on.
+
+    For the strip's points: `running` sums the current cluster, `own` gets the sum over their own
+    cluster and `nearest` the least mean over another. For each later place, `across` gets its sum
+    over the strip if that lies in one cluster, and otherwise its least mean over those clusters.
+    """
+    width = len(running)
+    low, high = owner[first], owner[first + width - 1]
+    distances = np.empty(width)
+    for place in range(start, stop):
+        _fill_row(kind, points, order[place], scale, source, place - start, distances)
+        total = 0.0
+        for i in range(width):
+            running[i] += distances[i]
+            total += distances[i]
+        if low != high:
+            total, begin = math.inf, 0
+            for cluster in range(low, high + 1):
+                end, part = ends[cluster] - first, 0.0
+                for i in range(begin, end):
+                    part += distances[np.uint64(i)]
+                total, begin = min(total, part / (end - begin)), end
+        across[place] = total
+
+        cluster = owner[place]
+        if place + 1 == ends[cluster]:
+            begin = ends[cluster - 1] if cluster else 0
+            size = ends[cluster] - begin
+            for i in range(max(begin - first, 0), min(place + 1 - first, width)):
+                own[i], running[i] = running[i], math.inf
+            for i in range(width):
+                nearest[i] = min(nearest[i], running[i] / size)
+                running[i] = 0.0
+
+
+@distance_kernel
+def extreme_distances(
+    kind: int, points: Array, scale: float, source: Floats, order: Ints, owner: Ints, ends: Ints,
+    first: int, start: int, stop: int, between: Floats, within: Floats,
+) -> None:  # fmt: skip
+    """Lower each strip point's least distance `between` clusters, and raise its most `within`."""
+    width = len(between)
+    distances = np.empty(width)
+    for place in range(start, stop):
+        _fill_row(kind, points, order[place], scale, source, place - start, distances)
+        cluster = owner[place]
+        begin = min(max((ends[cluster - 1] if cluster else 0) - first, 0), width)
+        for i in range(begin):
+            between[i] = min(between[i], distances[i])
+        for i in range(begin, min(ends[cluster] - first, width)):
+            within[i] = max(within[i], distances[i])
+
+
+@distance_kernel
+def lift(points: Array, chosen: Ints, scale: float, centre: Floats, out: Floats) -> None:
+    """Rows (x, |x|^2, 1) for the chosen points about `centre`: their products are distances."""
+    features = len(centre)
+    for i in range(len(chosen)):
+        point, square = chosen[i], 0.0
+        for f in range(features):
+            out[i, f] = points[point, f] * scale - centre[f]
+        for f in range(features):
+            square += out[i, f] * out[i, f]
+        out[i, features], out[i, features + 1] = square, 1.0
+
+
+@distance_kernel
+def mend_squares(
+    points: Array, chosen: Ints, strip: Ints, scale: float, lifted: Floats, tile: Floats
+) -> None:
+    """Recompute the entries of a tile of squared distances that cancelled."""
+    for j in range(len(chosen)):
+        limit, doubtful = CANCELLED * lifted[j, -2], 0
+        for i in range(len(strip)):
+            doubtful += tile[j, i] < limit
+        for i in range(len(strip) if doubtful else 0):
+            if tile[j, i] < limit:
+                square = 0.0
+                for f in range(points.shape[1]):
+                    gap = (float(points[chosen[j], f]) - float(points[strip[i], f])) * scale
+                    square += gap * gap
+                tile[j, i] = square
+
+
+@distance_kernel
+def row_means(
+    distances: Array, codes: Ints, sizes: Ints, first: int, own: Floats, nearest: Floats
+) -> None:
+    """For rows of a full distance matrix, from row `first`: the own sum, the least other mean."""
+    sums = np.empty(len(sizes))
+    for i in range(len(distances)):
+        for cluster in range(len(sizes)):
+            sums[cluster] = 0.0
+        for j in range(len(codes)):
+            sums[np.uint32(codes[j])] += distances[i, j]
+        mine, least = codes[first + i], math.inf
+        own[first + i], sums[mine] = sums[mine], math.inf
+        for cluster in range(len(sizes)):
+            least = min(least, sums[cluster] / sizes[cluster])
+        nearest[first + i] = least

@@ -1,0 +1,83 @@
+"""The entropies and pair counts of a table, from its three spectra."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from clusterscore._kernels.double_double import Pair, add, product, scaled_log
+from clusterscore._kernels.jit import kernel
+from clusterscore._kernels.spectra import append_spectrum
+from clusterscore._types import Floats, Ints
+
+SUMS = 16
+_SMALL_CELLS = 4096
+_NOISE = 1e-23  # nats per object: the rounding error of the double-double sums
+
+
+@kernel
+def _spectrum_sums(spectra: Floats, start: int, stop: int) -> tuple[float, float, Pair, Pair]:
+    """Objects, groups, objects times entropy, and ordered pairs within groups."""
+    n = groups = 0.0
+    information = pairs = (0.0, 0.0)
+    for i in range(start, stop):
+        size, objects = spectra[i, 0], spectra[i, 0] * spectra[i, 1]
+        n += objects
+        groups += spectra[i, 1]
+        information = add(information, scaled_log(-objects, size))
+        pairs = add(pairs, product(objects, size - 1))
+    information = add(information, scaled_log(n, n)) if groups > 1 else (0.0, 0.0)
+    return n, groups, information, pairs
+
+
+@kernel
+def fill_sums(spectra: Floats, offsets: Ints, out: Floats) -> None:
+    """One row of `out` for each table, in the order that `Summary` unpacks."""
+    for table in range(len(out)):
+        at, row = 3 * table, out[table]
+        n, classes, true, true_pairs = _spectrum_sums(spectra, offsets[at], offsets[at + 1])
+        _, clusters, pred, pred_pairs = _spectrum_sums(spectra, offsets[at + 1], offsets[at + 2])
+        _, cells, joint, both_pairs = _spectrum_sums(spectra, offsets[at + 2], offsets[at + 3])
+        per = n if n else 1.0
+        h_true, h_pred = true[0] / per, pred[0] / per
+        # Where one side refines the other, the sizes give the answer exactly.
+        true_left = 0.0 if cells == clusters else add(joint, (-pred[0], -pred[1]))[0] / per
+        pred_left = 0.0 if cells == classes else add(joint, (-true[0], -true[1]))[0] / per
+        mi = min(h_true, h_pred)
+        if cells != classes and cells != clusters:
+            mi = min(mi, add(add(true, pred), (-joint[0], -joint[1]))[0] / per)
+            mi = mi if mi > _NOISE else 0.0
+        row[0], row[1], row[2], row[3] = n, classes, clusters, cells
+        row[4], row[5], row[6], row[7] = h_true, h_pred, joint[0] / per, mi
+        row[8], row[9] = max(true_left, 0.0), max(pred_left, 0.0)
+        row[10], row[11] = both_pairs
+        row[12], row[13] = true_pairs
+        row[14], row[15] = pred_pairs
+
+
+@kernel
+def small_sums(true: Ints, pred: Ints, out: Floats) -> bool:
+    """From int64 labels of one non-zero length to out[0] in one call; False for a wide range."""
+    true_low = true_high = true[0]
+    pred_low = pred_high = pred[0]
+    for i in range(len(true)):
+        true_low, true_high = min(true_low, true[i]), max(true_high, true[i])
+        pred_low, pred_high = min(pred_low, pred[i]), max(pred_high, pred[i])
+    rows, columns = true_high - true_low + 1, pred_high - pred_low + 1  # may wrap
+    if min(rows, columns) <= 0 or float(rows) * float(columns) > _SMALL_CELLS:
+        return False
+    margins, cells = rows + columns, rows * columns
+    work = np.empty(4 + margins + 4 * cells, np.int64)
+    offsets, sizes, scratch = work[:4], work[4 : 4 + margins + cells], work[4 + margins + cells :]
+    for i in range(4 + margins + cells):
+        work[i] = 0
+    for i in range(len(true)):
+        row, column = true[i] - true_low, pred[i] - pred_low
+        sizes[np.uint64(row)] += 1
+        sizes[np.uint64(rows + column)] += 1
+        sizes[np.uint64(margins + row * columns + column)] += 1
+    spectra = np.empty((len(sizes), 2))
+    offsets[1] = append_spectrum(sizes[:rows], scratch, spectra, offsets[0])
+    offsets[2] = append_spectrum(sizes[rows:margins], scratch, spectra, offsets[1])
+    offsets[3] = append_spectrum(sizes[margins:], scratch, spectra, offsets[2])
+    fill_sums(spectra, offsets, out)
+    return True

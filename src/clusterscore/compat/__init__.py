@@ -1,0 +1,1 @@
+"""The functions of sklearn.metrics.cluster under their own signatures, and the patch."""

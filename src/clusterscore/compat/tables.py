@@ -1,0 +1,130 @@
+"""scikit-learn's building blocks: contingency and pair matrices, entropy, and expected MI."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from clusterscore._errors import invalid_parameter, warn
+from clusterscore._types import Array, Labels
+from clusterscore.compat.labels import check_non_negative
+from clusterscore.labels.encode import check_lengths
+from clusterscore.labels.positional import encode_as_numpy
+from clusterscore.table.building import summarize_sums
+from clusterscore.table.contingency import ContingencyTable
+from clusterscore.table.counting import count
+from clusterscore.table.matrices import matrix_stack
+from clusterscore.table.summary import Summary
+
+
+def contingency_matrix(
+    labels_true: Labels,
+    labels_pred: Labels,
+    *,
+    eps: float | None = None,
+    sparse: bool = False,
+    dtype: Any = np.int64,
+) -> Any:
+    """The counts of objects by true class (rows) and cluster (columns), both sorted by label.
+
+    Missing labels form a last row or column.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : 1-D array-like
+    eps : float, optional
+        Added to every entry of a dense result.
+    sparse : bool
+        Whether to return a CSR matrix, which never takes rows x columns of memory.
+    dtype : numeric type
+
+    Examples
+    --------
+    >>> contingency_matrix(["b", "a", "a"], [0, 0, 1]).tolist()
+    [[1, 1], [1, 0]]
+    """
+    if eps is not None:
+        check_non_negative("eps", eps)
+    if not isinstance(sparse, bool | np.bool_):
+        raise invalid_parameter("sparse", "an instance of 'bool'", sparse)
+    if eps is not None and sparse:
+        raise ValueError("Cannot set 'eps' when sparse=True")
+    true, pred = (
+        encode_as_numpy(labels_true, "labels_true"),
+        encode_as_numpy(labels_pred, "labels_pred"),
+    )
+    check_lengths({"labels_true": len(true), "labels_pred": len(pred)})
+    matrix = (
+        ContingencyTable._of(count(true, pred), {})
+        .to_sparse()
+        .astype(dtype or np.float64, copy=False)
+    )
+    if not sparse:
+        return matrix.toarray() if eps is None else matrix.toarray() + eps
+    from scipy.sparse import csr_matrix
+
+    config = sys.modules["sklearn"].get_config() if "sklearn" in sys.modules else {}
+    return matrix if config.get("sparse_interface") == "sparray" else csr_matrix(matrix)
+
+
+def pair_confusion_matrix(labels_true: Labels, labels_pred: Labels) -> Array:
+    """Ordered pairs of objects: entry (1, 0) counts those together in the truth only.
+
+    The 2 x 2 result is int64, or holds Python integers if a count is beyond that.
+
+    Examples
+    --------
+    >>> pair_confusion_matrix([0, 0, 1, 1], [0, 0, 1, 2]).tolist()
+    [[8, 0], [2, 2]]
+    """
+    both, true, pred, total = summarize_sums(labels_true, labels_pred).pairs()
+    matrix = [[total - true - pred + both, pred - both], [true - both, both]]
+    return np.array(matrix, np.int64 if total < 2**63 else object)
+
+
+def entropy(labels: Labels) -> float:
+    """The entropy of a labeling in nats; 1.0 for no labels, as in scikit-learn.
+
+    It gives scikit-learn's FutureWarning. ``mutual_info_score(labels, labels)`` is the same number.
+    """
+    warn(
+        "Function entropy is deprecated; scikit-learn removes it in 1.10. clusterscore keeps it, "
+        "and mutual_info_score(labels, labels) gives the same value without this warning.",
+        FutureWarning,
+    )
+    return label_entropy(labels)
+
+
+def label_entropy(labels: Labels) -> float:
+    """`entropy` without the warning."""
+    encoded = encode_as_numpy(
+        labels.ravel() if isinstance(labels, np.ndarray) else labels, "labels"
+    )
+    return Summary.of(count(encoded, encoded).stack).h_true if len(encoded) else 1.0
+
+
+def expected_mutual_information(contingency: Any, n_samples: int) -> float:
+    """The mean mutual information, in nats, of random labelings with the table's margins.
+
+    Exact to rounding at every size.
+
+    Parameters
+    ----------
+    contingency : 2-D array-like or sparse matrix
+        Whole counts.
+    n_samples : int
+        Their sum.
+
+    Examples
+    --------
+    >>> round(expected_mutual_information([[2, 0], [0, 2]], 4), 4)
+    0.231
+    """
+    stack = matrix_stack(contingency, "contingency")
+    if not stack.whole:
+        raise ValueError("contingency must hold whole counts, at most 2^51 in all.")
+    if (total := stack.row_sums.sum()) != n_samples:
+        raise ValueError(f"n_samples is {n_samples!r}, but the contingency table sums to {total}.")
+    return Summary.of(stack).chance().mi

@@ -1,0 +1,1 @@
+"""Scoring by name: one pair, all pairs, many candidates, ensembles, and explanations."""

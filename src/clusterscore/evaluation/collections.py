@@ -1,0 +1,35 @@
+"""Reading several labelings from one argument."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from clusterscore._errors import invalid_parameter
+from clusterscore._types import Labels
+from clusterscore.labels.columns import library_of
+
+
+def named_labelings(given: Any, name: str, *, unnamed: bool = False) -> dict[Hashable, Labels]:
+    """A mapping's items or a data frame's columns; if `unnamed`, also rows or items by number."""
+    pairs: list[tuple[Hashable, Labels]]
+    if isinstance(given, Mapping):
+        pairs = list(given.items())
+    elif library_of(given) and hasattr(given, "columns"):
+        if hasattr(given, "iloc"):
+            pairs = list(given.items())
+        else:
+            names = getattr(given, "column_names", given.columns)
+            pairs = [(column, given[column]) for column in names]
+    elif unnamed and isinstance(given, Iterable) and not isinstance(given, str | bytes):
+        pairs = list(enumerate(np.asarray(given) if isinstance(given, np.matrix) else given))
+    else:
+        wanted = "a 2-D array, a list of labelings, " if unnamed else ""
+        raise invalid_parameter(name, f"{wanted}a dict of labelings or a data frame", given)
+    if not pairs:
+        raise ValueError(f"{name} is empty: give at least one labeling.")
+    if len(dict(pairs)) < len(pairs):
+        raise ValueError(f"{name} has two columns with the same name.")
+    return dict(pairs)

@@ -1,0 +1,154 @@
+"""Judging a consensus by its agreement with the ensemble that it summarises."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from clusterscore._text import Tabular
+from clusterscore._types import Floats
+from clusterscore.evaluation.collections import named_labelings
+from clusterscore.evaluation.pairwise import Panel
+from clusterscore.registry import METRICS, Metric, lookup
+
+
+@dataclass(frozen=True, repr=False)
+class EnsembleReport(Tabular):
+    """The result of `evaluate_ensemble`. Prints as a table.
+
+    Attributes
+    ----------
+    metric : str
+    scores : dict
+        Each consensus's mean score against the members.
+    mean_pairwise : float
+        The mean score over pairs of different members.
+    best_member : float
+        The best mean score that a member gets against all members, itself included.
+    ceiling : float
+        What no clustering can beat: for nmi a bound from the members' entropies, and otherwise
+        the best end of the metric's range.
+    gain : dict
+        (score - best_member) / (ceiling - best_member) for each consensus.
+    adjusted : EnsembleReport or None
+        The same under the metric's chance-adjusted relative; None if it is adjusted already.
+    notes : list of str
+    """
+
+    metric: str
+    scores: dict[Hashable, float]
+    mean_pairwise: float
+    best_member: float
+    ceiling: float
+    gain: dict[Hashable, float]
+    adjusted: EnsembleReport | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A dict of candidate, metric, value, gain and baseline for each number."""
+        own = [
+            {
+                "candidate": name,
+                "metric": self.metric,
+                "value": value,
+                "gain": gain,
+                "baseline": flag,
+            }
+            for name, value, gain, flag in self._lines()
+        ]
+        return own + (self.adjusted.to_records() if self.adjusted else [])
+
+    def _lines(self) -> list[tuple[Hashable, float, float, bool]]:
+        references = {"mean pairwise": self.mean_pairwise, "best member": self.best_member}
+        return [
+            *((name, value, self.gain[name], False) for name, value in self.scores.items()),
+            *((f"reference: {name}", value, math.nan, True) for name, value in references.items()),
+            ("reference: ceiling", self.ceiling, math.nan, True),
+        ]
+
+    def _display(self) -> tuple[Sequence[str], Sequence[Sequence[object]], Sequence[str]]:
+        header, rows = ["consensus", self.metric, "gain"], [[*line[:3]] for line in self._lines()]
+        if self.adjusted:
+            header.append(self.adjusted.metric)
+            rows = [[*row, line[1]] for row, line in zip(rows, self.adjusted._lines(), strict=True)]
+        return header, rows, self.notes
+
+
+def evaluate_ensemble(members: Any, consensus: Any, *, metric: str = "nmi") -> EnsembleReport:
+    """Score consensus clusterings against an ensemble, beside what no effort would get.
+
+    Average NMI to the members cannot reach 1, and moves with n and with the members' cluster
+    counts whatever the consensus method, so it means little without these references.
+
+    Parameters
+    ----------
+    members : 2-D array, list, dict or data frame
+        At least two base clusterings, as in `pairwise_scores`. They act as the truths.
+    consensus : dict or data frame
+        The consensus clusterings by name.
+    metric : str
+        Any external metric.
+
+    Returns
+    -------
+    EnsembleReport
+
+    Examples
+    --------
+    >>> members = [[0, 0, 1, 1, 2, 2], [0, 0, 1, 1, 1, 1], [0, 0, 0, 0, 1, 1]]
+    >>> report = evaluate_ensemble(members, {"vote": [0, 0, 1, 1, 2, 2]})
+    >>> round(report.scores["vote"], 3), round(report.best_member, 3)
+    (0.822, 0.822)
+    """
+    row = lookup(metric)
+    members = named_labelings(members, "members", unnamed=True)
+    consensus = named_labelings(consensus, "consensus")
+    if len(members) < 2:
+        raise ValueError("An ensemble needs at least two members.")
+    panel = Panel({"members": members, "consensus": consensus})
+    report = _report(panel, row, len(members), list(consensus))
+    notes = [*panel.notes]
+    sign = 1 if row.higher_is_better else -1
+    for name, value in report.scores.items():
+        if sign * value <= sign * report.best_member:
+            notes.append(f"{name} does no better on {metric} than the best member.")
+    relative = "ari" if row.family == "pairs" else metric.replace("nmi", "ami")
+    relative = relative if METRICS[relative].adjusted else "ami"
+    adjusted = (
+        None if row.adjusted else _report(panel, METRICS[relative], len(members), [*consensus])
+    )
+    return replace(report, adjusted=adjusted, notes=notes)
+
+
+def _report(panel: Panel, row: Metric, size: int, names: list[Hashable]) -> EnsembleReport:
+    members = np.arange(size)
+    matrix = panel.scores(row, members, np.arange(size + len(names)))
+    means = [math.fsum(column) / size for column in matrix.T]
+    best = max(means[:size]) if row.higher_is_better else min(means[:size])
+    ceiling = float(row.high if row.higher_is_better else row.low)
+    if row.name in ("nmi", "v_measure"):
+        ceiling = max(_nmi_ceiling(panel.scores(METRICS["mi"], members, members).diagonal()), best)
+    scores, room = dict(zip(names, means[size:], strict=True)), ceiling - best
+    has_room = 1e-12 < abs(room) < math.inf
+    gain = {name: (x - best) / room + 0.0 if has_room else math.nan for name, x in scores.items()}
+    mean_pairwise = float(matrix[:, :size][~np.eye(size, dtype=bool)].mean())
+    return EnsembleReport(row.name, scores, mean_pairwise, best, ceiling, gain)
+
+
+def _nmi_ceiling(entropies: Floats) -> float:
+    """The most that the mean of 2 min(H, H_i) / (H + H_i) can be, since I <= min(H, H_i)."""
+    best = float((entropies == 0).mean())  # at H = 0
+    knots = np.unique(entropies[entropies > 0]).tolist()
+    for low, high in pairwise([*knots[:1], *knots]):  # smooth between two members' entropies
+        for _ in range(6):
+            grid = np.linspace(low, high, 33)[:, None]
+            bounds = (2 * np.minimum(grid, entropies) / (grid + entropies)).mean(axis=1)
+            top = int(bounds.argmax())
+            low, high = grid[max(top - 1, 0), 0], grid[min(top + 1, 32), 0]
+            best = max(best, float(bounds[top]))
+    return best

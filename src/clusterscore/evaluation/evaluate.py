@@ -1,0 +1,157 @@
+"""Scoring many candidates against one truth, with baselines and error bars."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from clusterscore._errors import check_option, invalid_parameter
+from clusterscore._progress import Callback, Progress
+from clusterscore._types import Labels
+from clusterscore.evaluation.collections import named_labelings
+from clusterscore.evaluation.findings import findings
+from clusterscore.evaluation.jobs import scorer
+from clusterscore.evaluation.outcome import Outcome
+from clusterscore.evaluation.report import Report
+from clusterscore.evaluation.resampling import BLOCKS, GroupBootstrap, Jackknife, Resampling
+from clusterscore.evaluation.study import Study
+from clusterscore.labels.policies import Policies
+from clusterscore.registry import Metric, select
+
+# Error bars that would take longer wait until they are asked for. The unit is about 10 ns.
+_BUDGET = 2e8
+
+
+def evaluate(
+    truth: Labels,
+    candidates: Any,
+    *,
+    metrics: Iterable[str] | str | None = None,
+    groups: Labels | None = None,
+    group_weight: str = "size",
+    baselines: bool = True,
+    confidence: float | None = 0.95,
+    random_state: int | np.random.Generator | None = 0,
+    missing: str = "error",
+    noise: Hashable | None = None,
+    noise_policy: str = "singletons",
+    progress: Callback | None = None,
+) -> Report:
+    """Score and rank candidate clusterings against one truth.
+
+    Parameters
+    ----------
+    truth : 1-D array-like, pandas Series or dict
+        The true labels. Candidates and groups with ids are joined to it by id.
+    candidates : dict or data frame
+        The labelings by name.
+    metrics : list of str, str or None
+        As in `compare`.
+    groups : 1-D array-like, Series or dict, optional
+        Each object's group. Groups are scored apart and averaged.
+    group_weight : {"size", "uniform"}
+        How groups are weighted in the average.
+    baselines : bool
+        Whether to score one cluster, all singletons and the shuffled truth too.
+    confidence : float or None
+        The level of the intervals, or None for none. They come from a block jackknife over
+        objects, or from a bootstrap over groups, and target the expected score of a fresh sample
+        of the same size.
+    random_state : int, numpy Generator or None
+        Seeds the shuffled baseline and the resampling.
+    missing, noise, noise_policy
+        As in `compare`.
+    progress : callable, optional
+        Called now and then with the share of the work done, from 0 to 1.
+
+    Returns
+    -------
+    Report
+
+    Examples
+    --------
+    >>> truth = [0, 0, 0, 1, 1, 1]
+    >>> report = evaluate(truth, {"poor": [0, 1, 0, 1, 0, 1], "good": [5, 5, 5, 7, 7, 8]})
+    >>> list(report.ranking("ari"))
+    ['good', 'poor']
+    """
+    rows, policies = select(metrics), Policies(missing, noise, noise_policy)
+    check_option("group_weight", group_weight, ("size", "uniform"))
+    if confidence is not None and not (isinstance(confidence, Real) and 0 < confidence < 1):
+        raise invalid_parameter("confidence", "between 0 and 1, or None", confidence)
+    seed, report_to = _seed(random_state), Progress(progress)
+    named = named_labelings(candidates, "candidates")
+    study = Study(truth, named, groups, policies)
+    if baselines:
+        study.add_baselines(np.random.default_rng([seed, 0]))
+
+    names = list(study.entries)
+    scorers = {r.name: scorer(r, (job for name in names for job in study.jobs(name))) for r in rows}
+    scoring = report_to if confidence is None else report_to.part(0, 2)
+    outcomes = {
+        name: Outcome.of(study, name, scorers, group_weight == "size", scoring.part(i, len(names)))
+        for i, name in enumerate(names)
+    }
+    notes = [*study.notes, *findings(study, outcomes, list(named), rows)]
+
+    resampling: Resampling | None = None
+    shown: list[str] = []
+    if confidence is not None:
+        resampling = (
+            Jackknife(study, scorers, seed) if groups is None else GroupBootstrap(outcomes, seed)
+        )
+        own = [outcomes[name] for name in named]
+        shown = _affordable(rows, own, len(study.true), groups is not None)
+        if resampling.units < 3:
+            notes.append(
+                f"No intervals: there are too few {'objects' if groups is None else 'groups'}."
+            )
+        elif left_out := [row.name for row in rows if row.name not in shown]:
+            notes.append(
+                f"Intervals for {', '.join(left_out)} were left out to save time; "
+                "Report.interval computes them when asked."
+            )
+        for i, name in enumerate(named):
+            resampling.prepare(name, shown)
+            report_to.part(1, 2)((i + 1) / len(named))
+    report_to(1)
+    return Report(
+        outcomes, list(named), rows, study.group_names, resampling, confidence, shown, notes
+    )
+
+
+def _affordable(
+    rows: Sequence[Metric], outcomes: Sequence[Outcome], n: int, grouped: bool
+) -> list[str]:
+    """The metrics whose error bars fit the budget. It depends on sizes, never on a clock."""
+    if grouped:
+        return (
+            [r.name for r in rows]
+            if 200 * len(outcomes[0].weights) * len(outcomes) < _BUDGET
+            else []
+        )
+    cells = [float(own.cells[0]) for own in outcomes]
+    if sum(4 * n + BLOCKS * count for count in cells) > _BUDGET:
+        return []
+    matchings = BLOCKS * sum(50 * count for count in cells)
+    budgeted = BLOCKS * len(cells) * 1e6
+    return [
+        row.name
+        for row in rows
+        if not row.slow
+        or (matchings if row.reads_cells else budgeted * (n if row.name == "smi" else 30) / 60)
+        <= _BUDGET
+    ]
+
+
+def _seed(random_state: Any) -> int:
+    if isinstance(random_state, Integral) and random_state >= 0:
+        return int(random_state)
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31 - 1))
+    if random_state is None or isinstance(random_state, np.random.Generator):
+        return int(np.random.default_rng(random_state).integers(2**63))
+    raise invalid_parameter("random_state", "a non-negative int, a Generator or None", random_state)

@@ -1,0 +1,211 @@
+"""Where a clustering goes wrong, class by class."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from clusterscore._noted import OutOfReachError
+from clusterscore._text import Tabular, counted
+from clusterscore._types import Array, Ints, Labels
+from clusterscore.evaluation.compare import check_not_empty
+from clusterscore.external.kappa_matching import kappa_pairs
+from clusterscore.external.matching import heaviest_cells
+from clusterscore.labels.encoded import Encoded
+from clusterscore.labels.factorize import factorize
+from clusterscore.labels.join import Joiner
+from clusterscore.labels.policies import Policies
+from clusterscore.labels.remarks import sentences
+from clusterscore.table.building import SIDES, count_with_policies
+from clusterscore.table.summary import Cells, Summary
+
+_ROWS_SHOWN, _GROUPS_SHOWN, _PARTS_SHOWN = 20, 5, 4
+_RELATIONS = {
+    (True, True): ("identical", "The two labelings are identical partitions."),
+    (True, False): ("pred_refines_true", "The prediction refines the truth: it only splits."),
+    (False, True): ("true_refines_pred", "The truth refines the prediction, which only merges."),
+    (False, False): ("neither", "Neither labeling refines the other."),
+}
+
+
+class Explanation(Tabular):
+    """The result of `explain`. Printing shows the worst classes; the attributes hold everything.
+
+    Attributes
+    ----------
+    classes : dict
+        For each true class, a dict of class, size, partner, overlap, precision, recall and f1.
+    splits : dict
+        For each class that was split, its clusters, largest part first.
+    merges : dict
+        For each cluster that merges classes, those classes, largest part first.
+    relation : {"identical", "pred_refines_true", "true_refines_pred", "neither"}
+    notes : list of str
+    """
+
+    notes: list[str]
+
+    def __init__(self, cells: Cells, true: list[Any], pred: list[Any], notes: list[str]) -> None:
+        self._cells, self._true, self._pred, self.notes = cells, true, pred, notes
+        try:
+            rows, columns = kappa_pairs(cells)
+        except OutOfReachError:
+            chosen = heaviest_cells(cells, cells.counts)
+            rows, columns = cells.rows[chosen], cells.columns[chosen]
+            notes.append("Partners are those of accuracy, because kappa's are beyond its limit.")
+        self._overlap, self._partner = np.zeros(len(true), np.int64), np.full(len(true), -1)
+        self._overlap[rows] = cells.counts_at(rows, columns)
+        self._partner[rows] = np.where(self._overlap[rows] > 0, columns, -1)
+        filled = len(cells.counts)
+        self.relation, self._verdict = _RELATIONS[filled == len(pred), filled == len(true)]
+
+    @cached_property
+    def classes(self) -> dict[Hashable, dict[str, Any]]:
+        return {record["class"]: record for record in self.to_records()}
+
+    @cached_property
+    def splits(self) -> dict[Hashable, list[Hashable]]:
+        return _parts(self._cells, self._true, self._pred)
+
+    @cached_property
+    def merges(self) -> dict[Hashable, list[Hashable]]:
+        return _parts(self._cells.transposed()[0], self._pred, self._true)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """The values of `classes`. A class that no cluster is left for has the partner None."""
+        return self._records(np.arange(len(self._true)))
+
+    def _records(self, rows: Ints) -> list[dict[str, Any]]:
+        a, b = self._cells.row_sums[rows], self._cells.column_sums[self._partner[rows]]
+        columns = (x.tolist() for x in (rows, self._partner[rows], self._overlap[rows], a, b))
+        return [
+            {
+                "class": self._true[i], "size": size, "partner": self._pred[j] if both else None,
+                "overlap": both, "precision": both / other, "recall": both / size,
+                "f1": 2 * both / (size + other),
+            }
+            for i, j, both, size, other in zip(*columns, strict=True)
+        ]  # fmt: skip
+
+    def _display(self) -> tuple[Sequence[str], Sequence[Sequence[object]], Sequence[str]]:
+        a, b = self._cells.row_sums, self._cells.column_sums[self._partner]
+        lost = a * (1 - 2 * self._overlap / (a + b))
+        records = self._records(np.argsort(-lost, kind="stable")[:_ROWS_SHOWN])
+        for record in records:  # labels are names, not numbers to format
+            record["class"] = _short(record["class"])
+            record["partner"] = _short(record["partner"]) if record["overlap"] else None
+        notes = [self._verdict]
+        if len(a) > _ROWS_SHOWN:
+            notes.insert(0, f"Showing the {_ROWS_SHOWN} of {len(a):,} classes that lose the most.")
+        if self.splits:
+            notes.append(
+                f"{counted(len(self.splits), 'class', 'classes')} split: {_some(self.splits, 'into')}"
+            )
+        if self.merges:
+            notes.append(
+                f"{counted(len(self.merges), 'cluster')} with merged classes: {_some(self.merges, 'from')}"
+            )
+        return list(records[0]), [list(record.values()) for record in records], notes + self.notes
+
+
+def explain(
+    labels_true: Labels,
+    labels_pred: Labels,
+    *,
+    missing: str = "error",
+    noise: Hashable | None = None,
+    noise_policy: str = "singletons",
+) -> Explanation:
+    """For each true class, its partner cluster and their fit; and what was split or merged.
+
+    Partners are those of `kappa_score`. Ties that outlast its rule go by first appearance, so
+    label names never matter. A class counts as split when two or more clusters each hold a tenth
+    of it or consist mostly of it; merging is the same with the roles swapped.
+
+    Parameters
+    ----------
+    labels_true, labels_pred, missing, noise, noise_policy
+        As in `compare`.
+
+    Returns
+    -------
+    Explanation
+
+    Examples
+    --------
+    >>> found = explain(["T", "T", "B", "B", "NK"], [1, 2, 3, 3, 3])
+    >>> found.classes["B"]["partner"], found.splits, found.merges
+    (3, {'T': [1, 2]}, {3: ['B', 'NK']})
+    """
+    policies = Policies(missing, noise, noise_policy)
+    joiner = Joiner(labels_true, SIDES[0])
+    joiner.settle(labels_pred)
+    pred = _by_first_appearance(joiner.labels(labels_pred, SIDES[1]))
+    table, remarks = count_with_policies(
+        _by_first_appearance(joiner.reference()), pred, None, policies
+    )
+    summary = Summary.of(table.stack)
+    check_not_empty(summary.n)
+    return Explanation(
+        summary.ordered_cells(),
+        _names(table.true.take(table.stack.row_sums > 0)),
+        _names(table.pred.take(table.stack.column_sums > 0)),
+        [*joiner.notes, *sentences(remarks)],
+    )
+
+
+def _by_first_appearance(labels: Encoded) -> Encoded:
+    if labels.names is not None:
+        return labels.trimmed()
+    codes, distinct = factorize(labels.codes)
+    return Encoded(codes, replace(labels, codes=distinct).values())
+
+
+def _names(axis: Encoded) -> list[Any]:
+    """The groups' labels, with made-up ones for the groups that the policies made."""
+    assert axis.names is not None
+    named = len(axis.names)
+    names = list(axis.names) if axis.names.dtype.kind in "mM" else axis.names.tolist()
+    return [
+        "(missing)"
+        if code < 0
+        else names[code]
+        if code < named
+        else f"(singleton {code - named + 1})"
+        for code in axis.codes.tolist()
+    ]
+
+
+def _parts(cells: Cells, own: list[Any], other: list[Any]) -> dict[Hashable, list[Hashable]]:
+    """The rows with several substantial parts, largest row first."""
+    rows, columns, counts, a, b = cells
+    real: Array = (10 * counts >= a[rows]) | (2 * counts > b[columns])
+    real &= np.bincount(rows[real], minlength=len(a))[rows] > 1
+    order = np.flatnonzero(real)
+    order = order[np.lexsort((-counts[order], rows[order], -a[rows[order]]))]
+    parts: dict[Hashable, list[Hashable]] = {}
+    for i, j in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
+        parts.setdefault(own[i], []).append(other[j])
+    return parts
+
+
+def _some(parts: dict[Hashable, list[Hashable]], word: str) -> str:
+    def listed(items: Sequence[str], total: int, separator: str) -> str:
+        return separator.join(items) + (
+            f" and {total - len(items):,} more" if total > len(items) else ""
+        )
+
+    shown = [
+        f"{_short(name)} {word} {listed([*map(_short, pieces[:_PARTS_SHOWN])], len(pieces), ', ')}"
+        for (name, pieces), _ in zip(parts.items(), range(_GROUPS_SHOWN), strict=False)
+    ]
+    return listed(shown, len(parts), "; ") + "."
+
+
+def _short(label: object) -> str:
+    text = str(label)
+    return text if len(text) <= 40 else text[:37] + "..."

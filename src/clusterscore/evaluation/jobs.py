@@ -1,0 +1,43 @@
+"""Applying metrics to the tables of many jobs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from clusterscore._progress import SILENT, Progress
+from clusterscore._threads import checkpoint, run
+from clusterscore.registry import Metric
+from clusterscore.table.batches import Job
+from clusterscore.table.summary import Summary
+
+Scorer = Callable[[Summary], float]
+
+
+def scorer(metric: Metric, jobs: Iterable[Job]) -> Scorer:
+    """The metric with one method fixed for all these tables, if it has a choice of methods."""
+    if metric.shared_options is None:
+        return metric.function
+    options = metric.shared_options(table for job in jobs for table in job())
+
+    def score(table: Summary) -> float:
+        checkpoint()
+        return metric.function(table, **options)
+
+    return score
+
+
+def score_jobs(
+    scorers: Sequence[Scorer],
+    jobs: Sequence[Job],
+    progress: Progress = SILENT,
+    parallel: bool = True,
+) -> list[list[float]]:
+    """For each scorer, its value on every table in turn. A table with no objects scores NaN."""
+    parts = run(partial(_score, scorers), jobs, progress=progress, parallel=parallel)
+    return [[value for part in parts for value in part[i]] for i in range(len(scorers))]
+
+
+def _score(scorers: Sequence[Scorer], job: Job) -> list[list[float]]:
+    tables = job()
+    return [[score(table) if table.n else float("nan") for table in tables] for score in scorers]

@@ -1,0 +1,73 @@
+"""One labeling's scores in every group."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+
+from clusterscore._noted import Noted, OutOfReachError
+from clusterscore._progress import Progress
+from clusterscore._types import Floats
+from clusterscore.evaluation.jobs import Scorer, score_jobs
+from clusterscore.evaluation.study import BASELINES, Study
+from clusterscore.table.summary import Summary
+
+_SIZES = ("n", "classes", "clusters", "cells")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Arrays over the groups. A group with no scored object has weight 0 and NaN scores."""
+
+    scores: dict[str, Floats]
+    weights: Floats
+    classes: Floats
+    clusters: Floats
+    cells: Floats
+    notes: dict[str, Counter[str]]  # for each metric, how many groups have each note
+
+    @classmethod
+    def of(
+        cls, study: Study, name: Hashable, scorers: Mapping[str, Scorer], by_size: bool,
+        progress: Progress,
+    ) -> Outcome:  # fmt: skip
+        """Count and score."""
+        functions = [_lenient(f) if name in BASELINES else f for f in scorers.values()]
+        results = score_jobs([*map(attrgetter, _SIZES), *functions], study.jobs(name), progress)
+        n, classes, clusters, cells = np.nan_to_num(results[: len(_SIZES)])
+        values = dict(zip(scorers, results[len(_SIZES) :], strict=True))
+        return cls(
+            {metric: np.array(own) for metric, own in values.items()},
+            n if by_size else np.sign(n),
+            classes,
+            clusters,
+            cells,
+            {m: Counter(x.note for x in own if isinstance(x, Noted)) for m, own in values.items()},
+        )
+
+    def terms(self, metric: str) -> Floats:
+        """Each group's weight times its score."""
+        return np.where(self.weights > 0, self.weights * self.scores[metric], 0.0)
+
+    def value(self, metric: str) -> float:
+        """The weighted mean over the groups."""
+        if len(self.weights) == 1:
+            return float(self.scores[metric][0])
+        return math.fsum(self.terms(metric).tolist()) / float(self.weights.sum())
+
+
+def _lenient(function: Scorer) -> Scorer:
+    """Nobody asked for a baseline, so one that is out of reach must not stop the report."""
+
+    def score(table: Summary) -> float:
+        try:
+            return function(table)
+        except OutOfReachError as reason:
+            return Noted(math.nan, str(reason))
+
+    return score

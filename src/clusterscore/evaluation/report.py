@@ -1,0 +1,199 @@
+"""The result of `evaluate`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from clusterscore._errors import suggestion
+from clusterscore._text import Tabular, cell
+from clusterscore._types import Floats
+from clusterscore.evaluation.agreement import metric_agreement
+from clusterscore.evaluation.outcome import Outcome
+from clusterscore.evaluation.resampling import Resampling, holm
+from clusterscore.registry import Metric
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """The first labeling's score less the second's, its interval, and the two-sided p-value."""
+
+    difference: float
+    low: float
+    high: float
+    p_value: float
+
+
+class Ranking(Tabular, list[Hashable]):
+    """The candidates' names, best first. Prints as a table, and converts as a `Report` does.
+
+    Each record has the p-value of the paired test against the next candidate, and that p-value
+    with Holm's correction across the ranking.
+    """
+
+    def __init__(self, records: list[dict[str, Any]]) -> None:
+        super().__init__(record["candidate"] for record in records)
+        self._records = records
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A dict of rank, candidate, value, low, high, p_value and p_holm for each candidate."""
+        return [dict(record) for record in self._records]
+
+
+class Report(Tabular):
+    """Scores of many candidates, with baselines and error bars. Prints as a table.
+
+    Attributes
+    ----------
+    candidates, baselines, metrics : list
+        The names that the methods take.
+    notes : list of str
+        What was joined or left out, and where a trivial answer does as well as a candidate.
+    """
+
+    notes: list[str]
+
+    def __init__(
+        self, outcomes: Mapping[Hashable, Outcome], candidates: list[Hashable],
+        rows: Sequence[Metric], group_names: list[Hashable] | None, resampling: Resampling | None,
+        confidence: float | None, with_intervals: Sequence[str], notes: list[str],
+    ) -> None:  # fmt: skip
+        self._outcomes, self._rows = outcomes, {row.name: row for row in rows}
+        self._group_names, self._resampling = group_names, resampling
+        self._confidence, self._with_intervals = confidence, with_intervals
+        self.candidates, self.metrics, self.notes = candidates, list(self._rows), notes
+        self.baselines = [name for name in outcomes if name not in candidates]
+
+    def value(self, name: Hashable, metric: str) -> float:
+        """A candidate's or a baseline's score; with groups, the weighted mean."""
+        return self._outcome(name).value(self._row(metric).name)
+
+    def interval(self, name: Hashable, metric: str) -> tuple[float, float]:
+        """The confidence interval of a score, cut to the metric's range."""
+        value, row = self.value(name, metric), self._row(metric)
+        margin = self._margin(self._resampled().replicates(name, metric))
+        return max(value - margin, float(row.low)), min(value + margin, float(row.high))
+
+    def paired_test(self, name_a: Hashable, name_b: Hashable, metric: str) -> PairedTest:
+        """Whether two labelings differ, with both resampled alike."""
+        difference = self.value(name_a, metric) - self.value(name_b, metric)
+        resampling = self._resampled()
+        margin = self._margin(
+            resampling.replicates(name_a, metric) - resampling.replicates(name_b, metric)
+        )
+        p_value = (
+            math.nan
+            if math.isnan(margin)
+            else resampling.p_value(name_a, name_b, metric, difference)
+        )
+        return PairedTest(difference, difference - margin, difference + margin, p_value)
+
+    def ranking(self, metric: str) -> Ranking:
+        """The candidates, best first, each tested against the next if there are intervals."""
+        names = self._best_first(self.candidates, metric)
+        p_values = [math.nan] * len(names)
+        if self._row(metric).name in self._with_intervals:
+            p_values[:-1] = [self.paired_test(a, b, metric).p_value for a, b in pairwise(names)]
+        records = self._records(metric)
+        keys = ("rank", "candidate", "value", "low", "high")
+        return Ranking(
+            [
+                {**{key: records[name][key] for key in keys}, "p_value": p, "p_holm": adjusted}
+                for name, p, adjusted in zip(names, p_values, holm(p_values), strict=True)
+            ]
+        )
+
+    def agreement(
+        self, outside: Mapping[Hashable, float] | Sequence[Hashable] | None = None
+    ) -> Floats:
+        """Spearman's rho between the metrics' rankings of the candidates, in `metrics` order.
+
+        Each metric's direction is respected, so agreement is always positive. `outside` adds a
+        last row and column: the candidates' names from best to worst, or a dict of scores by name
+        where higher is better.
+        """
+        columns: dict[Hashable, Any] = {
+            metric: {name: self._merit(name, metric) for name in self.candidates}
+            for metric in self.metrics
+        }
+        if outside is not None:
+            by_name = hasattr(outside, "keys")
+            columns["outside"] = outside if by_name else {x: -i for i, x in enumerate(outside)}
+        return metric_agreement(columns)
+
+    def group_scores(self, name: Hashable, metric: str) -> dict[Hashable, float]:
+        """A labeling's score in each group; NaN where all its objects were dropped."""
+        if self._group_names is None:
+            raise ValueError("This report was made without groups.")
+        scores = self._outcome(name).scores[self._row(metric).name]
+        return dict(zip(self._group_names, scores.tolist(), strict=True))
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A dict of candidate, metric, value, low, high, rank and baseline for each score.
+
+        Baselines have no rank and no interval here. What is absent is None.
+        """
+        by_metric = [self._records(metric) for metric in self.metrics]
+        return [records[name] for name in self._outcomes for records in by_metric]
+
+    def _records(self, metric: str) -> dict[Hashable, dict[str, Any]]:
+        merits = {name: self._merit(name, metric) for name in self.candidates}
+        records = {}
+        for name in self._outcomes:
+            value = self.value(name, metric)
+            ranked = name in merits and not math.isnan(value)
+            bounds = (
+                self.interval(name, metric) if ranked and metric in self._with_intervals else ()
+            )
+            low, high = bounds if bounds and not math.isnan(bounds[0]) else (None, None)
+            rank = 1 + sum(other > merits[name] for other in merits.values()) if ranked else None
+            records[name] = {
+                "candidate": name, "metric": metric, "value": value, "low": low, "high": high,
+                "rank": rank, "baseline": name not in merits,
+            }  # fmt: skip
+        return records
+
+    def _display(self) -> tuple[Sequence[str], Sequence[Sequence[object]], Sequence[str]]:
+        header, names = ["candidate"], self._best_first(list(self._outcomes), self.metrics[0])
+        rows: list[list[object]] = [[str(name)] for name in names]
+        for metric in self.metrics:
+            records = self._records(metric)
+            with_margin = any(record["low"] is not None for record in records.values())
+            header += [metric, "+/-"] if with_margin else [metric]
+            for row, record in zip(rows, map(records.get, names), strict=True):
+                assert record is not None
+                value, low, high = record["value"], record["low"], record["high"]
+                margin = "" if low is None else cell(max(value - low, high - value))
+                row += [value, margin] if with_margin else [value]
+        return header, rows, self.notes
+
+    def _merit(self, name: Hashable, metric: str) -> float:
+        return self.value(name, metric) * (1 if self._row(metric).higher_is_better else -1)
+
+    def _best_first(self, names: Sequence[Hashable], metric: str) -> list[Hashable]:
+        merits = {name: self._merit(name, metric) for name in names}
+        return sorted(
+            names, key=lambda name: math.inf if math.isnan(merits[name]) else -merits[name]
+        )
+
+    def _margin(self, replicates: Floats) -> float:
+        assert self._confidence is not None
+        return self._resampled().margin(replicates, self._confidence)
+
+    def _resampled(self) -> Resampling:
+        if self._resampling is None:
+            raise ValueError("This report has no error bars, because confidence was None.")
+        return self._resampling
+
+    def _outcome(self, name: Hashable) -> Outcome:
+        if name not in self._outcomes:
+            raise KeyError(f"No candidate {name!r}.{suggestion(name, [*map(str, self._outcomes)])}")
+        return self._outcomes[name]
+
+    def _row(self, metric: str) -> Metric:
+        if metric not in self._rows:
+            raise KeyError(f"{metric!r} is not in this report, which has {', '.join(self._rows)}.")
+        return self._rows[metric]

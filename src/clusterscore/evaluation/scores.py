@@ -1,0 +1,44 @@
+"""The result of scoring one clustering."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from clusterscore._noted import Noted
+from clusterscore._text import Tabular
+
+
+class Scores(Tabular, Mapping[str, float]):
+    """Scores by metric name, in the order asked for. Prints as a table.
+
+    Attributes
+    ----------
+    notes : list of str
+        What was joined, dropped, estimated or settled by convention.
+    """
+
+    notes: list[str]
+
+    def __init__(self, values: Mapping[str, float], notes: Iterable[str] = ()) -> None:
+        self._values = {name: float(value) for name, value in values.items()}
+        by_note: dict[str, list[str]] = {}
+        for name, value in values.items():
+            if isinstance(value, Noted):
+                by_note.setdefault(value.note, []).append(name)
+        self.notes = [*notes, *(f"{', '.join(names)}: {note}" for note, names in by_note.items())]
+
+    def __getitem__(self, name: str) -> float:
+        if name not in self._values:
+            raise KeyError(f"{name!r} was not computed; these were: {', '.join(self._values)}")
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A dict of ``metric`` and ``value`` for each score."""
+        return [{"metric": name, "value": value} for name, value in self._values.items()]

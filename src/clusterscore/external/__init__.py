@@ -1,0 +1,1 @@
+"""External metrics: each is a function from the `Summary` of a table to a score."""

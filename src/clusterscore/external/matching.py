@@ -1,0 +1,69 @@
+"""Metrics that pair classes with clusters one to one."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from clusterscore._noted import by_convention
+from clusterscore._types import Array, Ints
+from clusterscore.external.assignment import heaviest_matching
+from clusterscore.external.kappa_matching import kappa_pairs
+from clusterscore.table.summary import Cells, Summary
+
+
+def kappa(table: Summary) -> float:
+    """Cohen's kappa after pairing for the least symmetric difference."""
+    if table.identical:
+        return 1.0 if table.classes > 1 else by_convention(1)
+    cells = table.ordered_cells()
+    rows, columns = kappa_pairs(cells)
+    n = cells.row_sums.sum().item()
+    overlap = cells.counts_at(rows, columns).sum().item()
+    sizes = zip(cells.row_sums[rows].tolist(), cells.column_sums[columns].tolist(), strict=True)
+    chance = sum(a * b for a, b in sizes)
+    bottom = n * n - chance
+    return min((n * overlap - chance) / bottom, 1.0) if bottom > 0 else by_convention(0)
+
+
+def accuracy(table: Summary) -> float:
+    """The largest share of objects that a one-to-one pairing gets right."""
+    if table.identical:
+        return 1.0
+    cells = table.ordered_cells()
+    return min(_best_total(cells, cells.counts) / table.n, 1.0)
+
+
+def nca(table: Summary) -> float:
+    """Normalised clustering accuracy: mean recall under the best pairing, less chance."""
+    if table.classes == 1:
+        return by_convention(table.identical)
+    cells = table.ordered_cells()
+    return (_best_total(cells, cells.counts / cells.row_sums[cells.rows]) - 1) / (table.classes - 1)
+
+
+def pair_sets(table: Summary, simplified: bool = False) -> float:
+    """The pair sets index."""
+    if table.identical:
+        return 1.0 if table.classes > 1 else by_convention(1)
+    cells = table.ordered_cells()
+    a, b = cells.row_sums, cells.column_sums
+    best = _best_total(cells, cells.counts / np.maximum(a[cells.rows], b[cells.columns]))
+    shared = min(len(a), len(b))
+    ranked = np.minimum(np.sort(a)[-shared:], np.sort(b)[-shared:])
+    chance = 1.0 if simplified else ranked.sum().item() / table.n
+    return max((best - chance) / (max(len(a), len(b)) - chance), 0.0)
+
+
+def heaviest_cells(cells: Cells, weights: Array) -> Ints:
+    """The cells of a one-to-one pairing of the greatest weight."""
+    order = np.arange(len(weights))
+    if len(cells.row_sums) > len(cells.column_sums):  # searching from the smaller side is faster
+        cells, order = cells.transposed()
+    shape = len(cells.row_sums), len(cells.column_sums)
+    return order[heaviest_matching(cells.rows, cells.columns, weights[order], shape).edges]
+
+
+def _best_total(cells: Cells, weights: Array) -> float:
+    return math.fsum(weights[heaviest_cells(cells, weights)].tolist())

@@ -1,0 +1,1 @@
+"""Omega: the number of non-negative integer tables with given row and column sums."""

@@ -1,0 +1,28 @@
+"""The arguments that several functions share."""
+
+from __future__ import annotations
+
+import math
+from numbers import Real
+
+from clusterscore._errors import invalid_parameter
+from clusterscore._types import Labels
+from clusterscore.evaluation.compare import check_not_empty
+from clusterscore.table.building import summarize
+from clusterscore.table.summary import Summary
+
+
+def table_of(labels_true: Labels, labels_pred: Labels) -> Summary:
+    """The summary of two labelings of at least one object."""
+    table = summarize(labels_true, labels_pred)
+    check_not_empty(table.n)
+    return table
+
+
+def nats_per_unit(base: float | None) -> float:
+    """What to divide nats by for logarithms to `base`."""
+    if base is None:
+        return 1.0
+    if not (isinstance(base, Real) and 1 < base < math.inf):
+        raise invalid_parameter("base", "a number above 1, such as 2 for bits, or None", base)
+    return math.log(base)

@@ -1,0 +1,64 @@
+"""Internal indices that scikit-learn lacks. Both are Euclidean, O(n^2 d) in time, O(n) in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from clusterscore._progress import Callback, Progress
+from clusterscore._types import Labels
+from clusterscore.evaluation.internal import labelled_points
+from clusterscore.internal.dbcv import dbcv
+from clusterscore.internal.dunn import dunn
+from clusterscore.internal.points import Points
+
+
+def dunn_score(
+    X: Any, labels: Labels, *, noise: Hashable | None = None, progress: Callback | None = None
+) -> float:
+    """The least distance between points of different clusters, over the greatest within one.
+
+    From 0 up; infinite if no cluster has any spread. Needs 2 to n - 1 clusters. Dunn (1974).
+
+    Parameters
+    ----------
+    X, labels, noise, progress
+        As in `internal_scores`.
+
+    Examples
+    --------
+    >>> dunn_score([[0], [1], [5], [7]], [0, 0, 1, 1])
+    2.0
+    """
+    return _score(dunn, X, labels, noise, Progress(progress))
+
+
+def dbcv_score(
+    X: Any, labels: Labels, *, noise: Hashable | None = -1, progress: Callback | None = None
+) -> float:
+    """Density-based clustering validation, for clusters of any shape.
+
+    From -1 to 1. Noise and one-point clusters count in n and nowhere else; two other clusters are
+    needed. Ties in the spanning trees follow a fixed rule, so row order never matters, and values
+    differ from hdbscan's. Moulavi and others (2014).
+
+    Parameters
+    ----------
+    X, labels, noise, progress
+        As in `internal_scores`, but -1 is noise by default.
+
+    Examples
+    --------
+    >>> dbcv_score([[0], [1], [5], [6], [30]], [0, 0, 1, 1, -1])
+    0.6
+    """
+    return _score(dbcv, X, labels, noise, Progress(progress))
+
+
+def _score(
+    index: Callable[[Points, Progress], float], X: Any, labels: Labels, noise: Hashable | None,
+    progress: Progress,
+) -> float:  # fmt: skip
+    value = index(labelled_points(X, labels, noise)[0], progress)
+    progress(1)
+    return float(value)

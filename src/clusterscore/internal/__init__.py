@@ -1,0 +1,1 @@
+"""Internal indices: each is a function from labelled points to a score."""

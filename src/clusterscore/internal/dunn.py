@@ -1,0 +1,20 @@
+"""The Dunn index."""
+
+from __future__ import annotations
+
+import math
+
+from clusterscore._noted import Noted, by_convention
+from clusterscore._progress import SILENT, Progress
+from clusterscore.internal.points import Points
+from clusterscore.internal.sweep import Sweep
+from clusterscore.internal.tiles import tuned_tiles
+
+
+def dunn(points: Points, progress: Progress = SILENT) -> float:
+    """The least distance between clusters over the greatest within one."""
+    points.check_cluster_count()
+    between, within = Sweep(points, tuned_tiles(points.data, manhattan=False)).extremes(progress)
+    if within:
+        return between / within
+    return Noted(math.inf, "no cluster has any spread.") if between else by_convention(0)

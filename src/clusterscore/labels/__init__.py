@@ -1,0 +1,1 @@
+"""From what people hold to integer codes: validation, joining by id, and the policies."""

@@ -1,0 +1,99 @@
+"""A labeling as integer codes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from clusterscore._kernels.dense_counts import extremes
+from clusterscore._threads import run, spans
+from clusterscore._types import Array, Ints
+from clusterscore.labels.factorize import factorize
+
+MISSING = -1
+_CHUNK = 1 << 22
+_INT64 = np.dtype(np.int64)
+
+
+@dataclass(slots=True)
+class Encoded:
+    """One integer for each object, equal where the labels are equal. Never modified.
+
+    Without `names` the codes are the labels themselves, of type `dtype`, and are often the
+    caller's own array. With them, code c stands for names[c] and MISSING for no label. Names are
+    distinct but need not all occur. After the names come `unnamed` codes for the clusters that
+    the singletons policy makes, which match no cluster of any other labeling.
+    """
+
+    codes: Ints
+    names: Array | None = None
+    unnamed: int = 0
+    dtype: np.dtype[Any] = _INT64
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, index: Array | slice) -> Encoded:
+        """The objects at `index`."""
+        return replace(self, codes=self.codes[index])
+
+    def named(self) -> tuple[Ints, Array]:
+        """Codes and names, made up if the codes are the labels."""
+        if self.names is not None:
+            return self.codes, self.names
+        low, high = code_range(self.codes)
+        gaps = self.dtype.kind == "f" and max(-low, high) > 2 ** np.finfo(self.dtype).nmant
+        if high - low < min(2 * len(self), 2**31 - 1) and not gaps:
+            codes = np.subtract(self.codes, np.int64(low), dtype=np.int64).astype(np.int32)
+            return codes, (low + np.arange(high - low + 1)).astype(self.dtype)
+        codes, distinct = factorize(self.codes)
+        return codes, distinct.astype(self.dtype)
+
+    def numbered(self) -> tuple[Ints, int]:
+        """New int32 codes from 0, with the missing objects as one group, and a bound on them."""
+        codes, names = self.named()
+        return np.add(codes, 1, dtype=np.int32), len(names) + self.unnamed + 1
+
+    def trimmed(self) -> Encoded:
+        """The same labels without the names that do not occur."""
+        if self.names is None:
+            return self
+        codes, used = factorize(self.codes)
+        named = (used >= 0) & (used < len(self.names))
+        unnamed = used >= len(self.names)
+        new = np.full(len(used), MISSING, np.int32)
+        new[named] = np.arange(named.sum())
+        new[unnamed] = named.sum() + np.arange(unnamed.sum())
+        return Encoded(new[codes], self.names[used[named]], int(unnamed.sum()))
+
+    def values(self) -> Array:
+        """Each object's label; None where it is missing or unnamed."""
+        if self.names is None:
+            return self.codes.astype(self.dtype)
+        known = (self.codes >= 0) & (self.codes < len(self.names))
+        if known.all():
+            return self.names[self.codes]
+        values = np.full(len(self), None)
+        values[known] = as_objects(self.names)[self.codes[known]]
+        return values
+
+    def missing(self) -> Array:
+        """Which objects have no label."""
+        return np.zeros(len(self), bool) if self.names is None else self.codes == MISSING
+
+
+def code_range(codes: Ints) -> tuple[int, int]:
+    """The least and greatest code; (0, -1) if there is none."""
+    if len(codes) <= _CHUNK:
+        return extremes(codes) if len(codes) else (0, -1)
+    parts = run(lambda span: extremes(codes[span[0] : span[1]]), spans(len(codes), _CHUNK // 4))
+    return min(low for low, _ in parts), max(high for _, high in parts)
+
+
+def as_objects(values: Array) -> Array:
+    """An object array of the values. Times stay NumPy's, which `astype` would make integers."""
+    if values.dtype.kind in "mM":
+        return np.fromiter(values, object, len(values))
+    return values.astype(object, copy=False)

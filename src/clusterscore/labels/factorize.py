@@ -1,0 +1,97 @@
+"""Numbering values by first appearance, in one pass."""
+
+from __future__ import annotations
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from clusterscore._kernels import hashing
+from clusterscore._threads import checkpoint, run, spans
+from clusterscore._types import Array, Ints
+
+_CHUNK = 1 << 20
+_SAMPLE = 2048
+_MOST = 2**31 - 2
+# Codes do not depend on the seed, so it can be random, and then no set of ids collides for long.
+_SEED = random.SystemRandom().getrandbits(63)
+
+
+def factorize(ids: Ints) -> tuple[Ints, Ints]:
+    """int32 codes for integers of any range, and the distinct values as int64."""
+    codes = np.empty(len(ids), np.int32)
+    distinct = np.zeros(256, np.int64)
+    slots = np.zeros(4096, np.int32)
+    done = used = 0
+    while done < len(ids):
+        checkpoint()
+        part = np.ascontiguousarray(ids[done : done + _CHUNK], np.int64)
+        step, used = hashing.number_ids(part, _SEED, slots, distinct, used, codes[done:])
+        done += step
+        if step < len(part):
+            if used == _MOST:
+                raise ValueError(f"A labeling may have at most {_MOST:,} distinct labels.")
+            known, room = distinct, min(4 * used, used + len(ids) - done, _MOST)
+            distinct = np.zeros(room, np.int64)
+            distinct[:used] = known
+            # Collisions are what cost while the table fits the cache; later, memory does.
+            wanted = 8 * room if room <= 1 << 16 else 3 * room // 2
+            slots = np.zeros(1 << wanted.bit_length(), np.int32)
+            for start, stop in spans(used, _CHUNK):
+                hashing.reinsert(known[start:stop], start, _SEED, slots)
+    return codes, distinct[:used]
+
+
+def representatives(keys: Ints) -> tuple[Ints, Ints]:
+    """Codes for integer keys, and the position of the first object with each code."""
+    codes, distinct = factorize(keys)
+    first = np.empty(len(distinct), np.int64)
+    hashing.first_positions(codes, first)
+    return codes, first
+
+
+def factorize_text(text: Array) -> tuple[Ints, Array]:
+    """Codes and names for fixed-width strings: hash each one, then confirm that none collided."""
+    if text.itemsize:
+        word = np.dtype(np.uint8 if text.itemsize % 4 else np.uint32)
+        width = text.itemsize // word.itemsize
+        text = np.require(text, requirements="CA")
+        words = text.view(word).reshape(len(text), width)
+        multipliers = np.random.default_rng(_SEED).integers(0, 2**64, width, np.uint64)
+        keys = np.empty(len(text), np.uint64)
+        parts = [slice(*span) for span in spans(len(text), _CHUNK // width + 1)]
+        run(lambda part: hashing.fingerprint(words[part], multipliers, keys[part]), parts)
+        codes, first = representatives(keys.view(np.int64))
+        named = words[first]
+        if all(run(lambda part: hashing.rows_match(words[part], codes[part], named), parts)):
+            return codes, text[first]
+    return factorize_by_sorting(text)
+
+
+def factorize_by_sorting(values: Array) -> tuple[Ints, Array]:
+    """Codes and names for any sortable array."""
+    names, codes = np.unique(values, return_inverse=True)
+    return codes, names
+
+
+def factorize_objects(objects: Array | Sequence[Any]) -> tuple[Ints, Array]:
+    """Codes and names for hashable Python objects, which are equal as dict keys are."""
+    if isinstance(objects, np.ndarray) and len(objects) > _SAMPLE:
+        objects = np.ascontiguousarray(objects)
+        addresses = np.frombuffer(objects, np.intp)
+        # Columns often repeat the very same objects; then only one of each need be hashed.
+        sample = addresses[:: len(addresses) // _SAMPLE]
+        if len(factorize(sample)[1]) < 0.99 * len(sample):
+            codes, first = representatives(addresses)
+            merged, names = factorize_objects(objects[first].tolist())
+            return (codes if len(names) == len(first) else merged[codes]), names
+    seen: defaultdict[Any, int] = defaultdict(count().__next__)
+    codes = np.empty(len(objects), np.int32)
+    for start, stop in spans(len(objects), _CHUNK // 4):
+        part = map(seen.__getitem__, objects[start:stop])
+        codes[start:stop] = np.fromiter(part, np.int32, stop - start)
+    return codes, np.fromiter(seen, object, len(seen))

@@ -1,0 +1,254 @@
+"""One row for each metric. It drives scoring by name, the command line, the docs and the tests."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from math import inf
+from typing import Any
+
+from clusterscore._errors import invalid_parameter, suggestion
+from clusterscore._text import Tabular
+from clusterscore.external import information, matching, overlap, pairs, reduced, standardized
+from clusterscore.internal import centroids, dbcv, dunn, silhouette
+
+
+@dataclass(frozen=True, repr=False)
+class Metric:
+    """A metric and its properties. `function` takes a `Summary`, or `Points` if internal."""
+
+    name: str
+    function: Callable[..., float]
+    family: str
+    formula: str
+    misleads: str
+    _: KW_ONLY
+    low: float = 0
+    high: float = 1
+    higher_is_better: bool = True
+    symmetric: bool = False
+    adjusted: bool = False  # for chance
+    counting: bool = False  # needs whole counts
+    reads_cells: bool = False  # not only the size spectra
+    slow: bool = False  # may cost far more than counting
+    cost: str = "spectra"
+    # Keywords for `function` that make it treat some tables alike, so that they can be ranked.
+    shared_options: Callable[[Iterable[Any]], dict[str, Any]] | None = None
+
+    def __repr__(self) -> str:
+        return f"<Metric {self.name}: {self.formula}>"
+
+
+def _averaged(name: str, function: Callable[..., float], top: str, **traits: Any) -> list[Metric]:
+    """A row for each way to average the two entropies; the plain name is the arithmetic mean."""
+    ways = {
+        "arithmetic": ("(H(a) + H(b))/2", traits.pop("misleads")),
+        "min": ("min(H(a), H(b))", "Any refinement or coarsening of the truth scores 1."),
+        "geometric": ("sqrt(H(a) H(b))", f"As `{name}`."),
+        "max": ("max(H(a), H(b))", f"As `{name}`; some packages call this one `{name}`."),
+    }
+    return [
+        Metric(
+            name if way == "arithmetic" else f"{name}_{way}",
+            function if way == "arithmetic" else partial(function, average=way),
+            "information", top.format(mean), misleads, symmetric=True, **traits,
+        )
+        for way, (mean, misleads) in ways.items()
+    ]  # fmt: skip
+
+
+_SINGLETONS = "All singletons get the best score."
+_ONE_CLUSTER = "One cluster gets the best score."
+_LARGE = "The largest groups decide it."
+_ROUND = "It prefers round clusters."
+
+_information = partial(Metric, family="information")
+_reduced = partial(Metric, family="reduced", low=-inf, counting=True)
+_pairs = partial(Metric, family="pairs", counting=True)
+_overlap = partial(Metric, family="overlap", reads_cells=True, cost="cells")
+_matching = partial(Metric, family="matching", reads_cells=True, slow=True, cost="matching")
+_internal = partial(Metric, family="internal")
+
+# fmt: off
+_ROWS = [
+    _information("mi", information.mi, formula="I = H(a) + H(b) - H(a,b)",
+                 misleads=_SINGLETONS, high=inf, symmetric=True),
+    *_averaged("nmi", information.nmi, "I / {}",
+               misleads="It rises with the number of clusters, even for random ones."),
+    *_averaged("ami", information.ami, "(I - E I) / ({} - E I)", low=-inf, adjusted=True,
+               counting=True, cost="size pairs",
+               misleads="Chance is judged with both sets of sizes fixed."),
+    _information("homogeneity", information.homogeneity, formula="I / H(a)", misleads=_SINGLETONS),
+    _information("completeness", information.completeness, formula="I / H(b)",
+                 misleads=_ONE_CLUSTER),
+    _information("v_measure", information.v_measure,
+                 formula="harmonic mean of homogeneity and completeness",
+                 misleads="It equals `nmi`, and shares its bias.", symmetric=True),
+    _information("vi", information.vi, formula="H(a|b) + H(b|a)",
+                 misleads="One cluster often beats a fine clustering.",
+                 high=inf, higher_is_better=False, symmetric=True),
+    _information("nvi", information.nvi, formula="VI / H(a,b)",
+                 misleads="Like `nmi`, it favours many clusters.",
+                 higher_is_better=False, symmetric=True),
+    _information("smi", standardized.smi, formula="(I - E I) / sd(I)",
+                 misleads="It measures significance, not closeness, and grows with n.",
+                 low=-inf, high=inf, symmetric=True, adjusted=True, counting=True, slow=True,
+                 cost="budgeted", shared_options=standardized.shared_options),
+    _information("q2", information.q2, formula="sum M(a_i,R) / (n H(a|b) + sum M(b_j,R))",
+                 misleads="With large n, splitting classes costs almost nothing.", counting=True),
+    _information("cluster_entropy", information.cluster_entropy, formula="H(a|b) / ln R",
+                 misleads=_SINGLETONS, higher_is_better=False),
+
+    _reduced("rmi", reduced.rmi, formula="(I0 - ln Omega(a,b)) / n",
+             misleads="It undervalues good clusterings that have many small clusters.",
+             high=inf, symmetric=True, slow=True, cost="budgeted",
+             shared_options=partial(reduced.shared_options, normalized=False)),
+    _reduced("nrmi", reduced.nrmi, formula="2 RMI(a,b) / (RMI(a,a) + RMI(b,b))",
+             misleads="An estimate is unreliable when either self-RMI is small.",
+             symmetric=True, slow=True, cost="budgeted",
+             shared_options=partial(reduced.shared_options, normalized=True)),
+    _reduced("rmi_dm", reduced.rmi_dm, formula="(I0 + D(a) - D(columns)) / n",
+             misleads="It depends on which side is the truth.", high=inf),
+    _reduced("nrmi_dm", reduced.nrmi_dm, formula="RMI_DM(a,b) / RMI_DM(a,a)",
+             misleads="Splitting large classes costs little."),
+
+    _pairs("rand", pairs.rand, formula="1 - (Pa + Pb - 2T) / C(n,2)",
+           misleads="It is near 1 for any two fine clusterings.", symmetric=True),
+    _pairs("ari", pairs.ari, formula="(T - E T) / ((Pa + Pb)/2 - E T)", misleads=_LARGE,
+           low=-0.5, symmetric=True, adjusted=True),
+    _pairs("fowlkes_mallows", pairs.fowlkes_mallows, formula="T / sqrt(Pa Pb)",
+           misleads="One cluster scores well; singletons score 0 even against themselves.",
+           symmetric=True),
+    _pairs("pair_jaccard", pairs.pair_jaccard, formula="T / (Pa + Pb - T)", misleads=_LARGE,
+           symmetric=True),
+    _pairs("pair_precision", pairs.pair_precision, formula="T / Pb", misleads=_SINGLETONS),
+    _pairs("pair_recall", pairs.pair_recall, formula="T / Pa", misleads=_ONE_CLUSTER),
+    _pairs("pair_f", pairs.pair_f, formula="2T / (Pa + Pb)",
+           misleads="One cluster often wins when a class dominates.", symmetric=True),
+
+    _overlap("purity", overlap.purity, formula="sum_j max_i n_ij / n", misleads=_SINGLETONS),
+    _overlap("inverse_purity", overlap.inverse_purity, formula="sum_i max_j n_ij / n",
+             misleads=_ONE_CLUSTER),
+    _overlap("best_match_f", overlap.best_match_f,
+             formula="sum_i (a_i/n) max_j 2 n_ij / (a_i + b_j)",
+             misleads="One cluster often wins when a class dominates."),
+    _overlap("bcubed_precision", overlap.bcubed_precision, formula="sum n_ij^2 / (n b_j)",
+             misleads=_SINGLETONS),
+    _overlap("bcubed_recall", overlap.bcubed_recall, formula="sum n_ij^2 / (n a_i)",
+             misleads=_ONE_CLUSTER),
+    _overlap("bcubed_f", overlap.bcubed_f, formula="harmonic mean of B-cubed precision and recall",
+             misleads="Singletons score well when most classes are tiny.", symmetric=True),
+    _overlap("split_join", overlap.split_join, formula="n (2 - purity - inverse purity)",
+             misleads="It is a count, so it grows with n.",
+             high=inf, higher_is_better=False, symmetric=True, counting=True),
+    _overlap("element_centric", overlap.element_centric,
+             formula="sum n_ij^2 / (n max(a_i, b_j))",
+             misleads="It is not adjusted for chance.", symmetric=True),
+
+    _matching("kappa", matching.kappa, formula="(n O - E) / (n^2 - E)",
+              misleads="It ignores how the unmatched objects are grouped.", low=-1, symmetric=True),
+    _matching("accuracy", matching.accuracy, formula="largest one-to-one sum of n_ij, over n",
+              misleads="One cluster scores the largest class's share.", symmetric=True),
+    _matching("nca", matching.nca,
+              formula="(largest one-to-one sum of n_ij / a_i - 1) / (R - 1)",
+              misleads="A tiny class weighs as much as a huge one.", low=-1),
+    _matching("pair_sets", matching.pair_sets, formula="max(0, (B - E) / (max(R,S) - E))",
+              misleads="Each stray cluster costs as much as a lost class.", symmetric=True),
+
+    _internal("silhouette", silhouette.silhouette, formula="mean of (b - a) / max(a, b)",
+              misleads=_ROUND, low=-1, cost="n^2 d"),
+    _internal("calinski_harabasz", centroids.calinski_harabasz,
+              formula="(between / (k - 1)) / (within / (n - k))",
+              misleads=f"{_ROUND} It grows with n.", high=inf, cost="n d"),
+    _internal("davies_bouldin", centroids.davies_bouldin,
+              formula="mean_i max_j (s_i + s_j) / dist(c_i, c_j)",
+              misleads=_ROUND, high=inf, higher_is_better=False, cost="n d + k^2 d"),
+    _internal("dunn", dunn.dunn, formula="least distance between clusters / largest diameter",
+              misleads="One outlier decides it.", high=inf, cost="n^2 d"),
+    _internal("dbcv", dbcv.dbcv,
+              formula="sum (size/n) (separation - sparseness) / max(separation, sparseness)",
+              misleads="Clusters that touch score below 0, however real.", low=-1, cost="n^2 d"),
+]
+# fmt: on
+
+METRICS = {row.name: row for row in _ROWS}
+EXTERNAL = tuple(row.name for row in _ROWS if row.family != "internal")
+INTERNAL = tuple(row.name for row in _ROWS if row.family == "internal")
+DEFAULT = ("ami", "ari", "nmi", "nrmi_dm", "bcubed_f")
+
+
+def lookup(name: str, *, internal: bool = False) -> Metric:
+    """The row of an external metric, or of an internal one."""
+    known = INTERNAL if internal else EXTERNAL
+    if not isinstance(name, str):
+        raise invalid_parameter("metric", "a metric's name", name)
+    if name in known:
+        return METRICS[name]
+    if name in METRICS:
+        needs = "two labelings; use `compare`" if internal else "points; use `internal_scores`"
+        raise ValueError(f"The metric {name!r} needs {needs}.")
+    # Function names such as adjusted_rand_score are near nothing, but their initials may be.
+    initials = "".join(word[:1] for word in name.removesuffix("_score").split("_"))
+    hint = suggestion(initials if name.endswith("_score") and len(initials) > 1 else name, known)
+    raise ValueError(f"Unknown metric {name!r}.{hint} `list_metrics` has all the names.")
+
+
+def select(names: Iterable[str] | str | None, *, internal: bool = False) -> list[Metric]:
+    """The rows for a `metrics` argument: None for the default set, "all", a name, or several."""
+    if names is None:
+        names = INTERNAL if internal else DEFAULT
+    elif isinstance(names, str):
+        names = (INTERNAL if internal else EXTERNAL) if names == "all" else [names]
+    elif not isinstance(names, Iterable):
+        raise invalid_parameter("metrics", "a list of names, 'all' or None", names)
+    rows = {row.name: row for row in (lookup(name, internal=internal) for name in names)}
+    if not rows:
+        raise ValueError("metrics is empty; pass None for the default set.")
+    return list(rows.values())
+
+
+class MetricList(Tabular, Mapping[str, Metric]):
+    """The metrics by name. Prints as a table."""
+
+    def __getitem__(self, name: str) -> Metric:
+        return METRICS[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(METRICS)
+
+    def __len__(self) -> int:
+        return len(METRICS)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A dict for each metric."""
+        return [
+            {
+                "metric": row.name,
+                "family": row.family,
+                "range": f"{row.low:g} to {row.high:g}",
+                "better": "higher" if row.higher_is_better else "lower",
+                "symmetric": row.symmetric,
+                "adjusted": row.adjusted,
+                "formula": row.formula,
+            }
+            for row in _ROWS
+        ]
+
+
+def list_metrics() -> MetricList:
+    """Every metric that can be asked for by name.
+
+    Returns
+    -------
+    Mapping
+        From each name to a row with the attributes ``name``, ``family``, ``low``, ``high``,
+        ``higher_is_better``, ``symmetric``, ``adjusted``, ``formula`` and ``misleads``. It prints
+        as a table.
+
+    Examples
+    --------
+    >>> list_metrics()["vi"].higher_is_better
+    False
+    """
+    return MetricList()

@@ -1,0 +1,1 @@
+"""Contingency tables: counting them, merging them, and the sums that metrics share."""

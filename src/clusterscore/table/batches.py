@@ -1,0 +1,114 @@
+"""Counting many tables at a time: pairs of labelings, groups of objects, and blocks left out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from clusterscore._kernels.sparse_counts import pack
+from clusterscore._kernels.stacked_counts import StackArrays, count_pairs, count_segments
+from clusterscore._types import Array, Ints
+from clusterscore.labels.encoded import Encoded
+from clusterscore.labels.factorize import factorize
+from clusterscore.table.batch import Batch
+from clusterscore.table.counting import count
+from clusterscore.table.stack import Stack
+from clusterscore.table.summary import Summary
+
+# A piece of work that yields the summaries of some consecutive tables.
+Job = Callable[[], list[Summary]]
+
+_ALONE_FROM = 1 << 17  # objects: a table this large is worth the general counting paths
+_JOB_OBJECTS = 1 << 20
+_JOB_CELLS = 1 << 17
+
+
+def pair_jobs(codes: Ints, sizes: Ints, left: Ints, right: Ints) -> list[Job]:
+    """The tables of rows left[t] and right[t] of `codes`; row i has codes 0..sizes[i] - 1."""
+    n = codes.shape[1]
+    if n >= _ALONE_FROM:
+        return [_single(codes[i], codes[j]) for i, j in zip(left, right, strict=True)]
+    cells = np.minimum(sizes[left] * sizes[right], n)
+
+    def job(part: slice) -> Job:
+        def summaries() -> list[Summary]:
+            i, j = left[part], right[part]
+            out = _room(len(i), sizes[i].sum(), sizes[j].sum(), cells[part].sum())
+            count_pairs(codes, sizes, i, j, np.empty(4 * n + 1, np.int32), out)
+            return _summaries(out)
+
+        return summaries
+
+    return [job(part) for part in _parts(np.maximum(cells / _JOB_CELLS, (n + 2000) / _JOB_OBJECTS))]
+
+
+def segment_jobs(true: Ints, pred: Ints, bounds: Ints) -> list[Job]:
+    """The tables of the runs bounds[t]:bounds[t + 1] of two arrays of int32 codes from 0."""
+    lengths = np.diff(bounds)
+    widest = int(max(true.max(initial=0), pred.max(initial=0))) + 1
+
+    def job(part: slice) -> Job:
+        own = bounds[part.start : part.stop + 1]
+        n = int(own[-1] - own[0])
+        if len(own) == 2 and n >= _ALONE_FROM:
+            return _single(true[own[0] : own[1]], pred[own[0] : own[1]])
+
+        def summaries() -> list[Summary]:
+            out = _room(len(own) - 1, n, n, n)
+            scratch = np.empty(6 * lengths[part].max() + 1, np.int32)
+            count_segments(true, pred, own, np.zeros(widest, np.int32), scratch, out)
+            return _summaries(out)
+
+        return summaries
+
+    return [job(part) for part in _parts((lengths + 200) / _JOB_CELLS)]
+
+
+def leave_out_jobs(true: Ints, pred: Ints, keep: Array | None, blocks: Sequence[Ints]) -> list[Job]:
+    """The table of the kept objects less each block in turn, by subtracting the block's counts."""
+    keys = np.empty(len(true), np.uint64)
+    pack(true, pred, 0, 0, keys)
+    cell, distinct = factorize(keys.view(np.int64))
+    (rows, classes), (columns, clusters) = (
+        factorize(distinct >> 32),
+        factorize(distinct & 0xFFFFFFFF),
+    )
+    total = np.bincount(cell if keep is None else cell[keep], minlength=len(distinct))
+
+    def job(block: Ints) -> Job:
+        def summaries() -> list[Summary]:
+            gone = cell[block if keep is None else block[keep[block]]]
+            counts = total - np.bincount(gone, minlength=len(total))
+            return [Summary.of(Stack.single(rows, columns, counts, (len(classes), len(clusters))))]
+
+        return summaries
+
+    return [job(block) for block in blocks]
+
+
+def _single(true: Ints, pred: Ints) -> Job:
+    return lambda: [Summary.of(count(Encoded(true), Encoded(pred)).stack)]
+
+
+def _parts(loads: Array) -> Iterator[slice]:
+    """Runs of tables whose loads come to about 1; a heavier table stands alone."""
+    totals, start = np.cumsum(loads), 0
+    while start < len(loads):
+        stop = max(int(np.searchsorted(totals, totals[start] - loads[start] + 1)), start + 1)
+        yield slice(start, stop)
+        start = stop
+
+
+def _room(tables: int, rows: int, columns: int, cells: int) -> StackArrays:
+    return (
+        np.zeros(rows, np.int64), np.zeros(columns, np.int64), np.empty(cells + 1, np.int64),
+        np.empty(cells + 1, np.int32), np.empty(cells + 1, np.int32),
+        np.zeros((tables + 1, 3), np.int64),
+    )  # fmt: skip
+
+
+def _summaries(out: StackArrays) -> list[Summary]:
+    rows, columns, cells = out[5][-1].tolist()
+    used = out[0][:rows], out[1][:columns], out[2][:cells], out[3][:cells], out[4][:cells]
+    return Summary.all_of(Batch.of(Stack(*used, out[5])))

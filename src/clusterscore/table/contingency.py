@@ -1,0 +1,204 @@
+"""The public contingency table."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from clusterscore._text import counted as plural
+from clusterscore._types import Array, Labels
+from clusterscore.labels.encode import encode
+from clusterscore.labels.encoded import Encoded
+from clusterscore.labels.policies import Policies
+from clusterscore.labels.remarks import Remarks, add_remarks, sentences
+from clusterscore.table import storage
+from clusterscore.table.building import tabulate
+from clusterscore.table.counting import Counted, merge
+from clusterscore.table.matrices import matrix_stack
+from clusterscore.table.summary import Summary
+
+
+class ContingencyTable:
+    """How many objects each true class (a row) shares with each predicted cluster (a column).
+
+    Immutable and sparse. Make one with `from_labels` or `from_counts`, add tables with ``+``,
+    which matches rows and columns on their labels, and score them with `score_table`. Rows and
+    columns are sorted by label where the labels can be sorted, and none is empty.
+
+    Examples
+    --------
+    >>> table = ContingencyTable.from_labels(["a", "a", "b"], [0, 1, 1])
+    >>> (table + table).to_dense().tolist()
+    [[2, 2], [0, 2]]
+    """
+
+    _counted: Counted
+    _remarks: Remarks
+    _join_notes: tuple[str, ...]
+
+    def __init__(self) -> None:
+        raise TypeError("Use ContingencyTable.from_labels or ContingencyTable.from_counts.")
+
+    @classmethod
+    def _of(
+        cls, counted: Counted, remarks: Remarks, join_notes: Sequence[str] = ()
+    ) -> ContingencyTable:
+        table = cls.__new__(cls)
+        table._counted, table._remarks, table._join_notes = counted, remarks, tuple(join_notes)
+        return table
+
+    @classmethod
+    def from_labels(
+        cls,
+        labels_true: Labels,
+        labels_pred: Labels,
+        *,
+        sample_weight: Labels | None = None,
+        missing: str = "error",
+        noise: Hashable | None = None,
+        noise_policy: str = "singletons",
+    ) -> ContingencyTable:
+        """Count two labelings. The arguments are those of `compare`."""
+        policies = Policies(missing, noise, noise_policy)
+        return cls._of(*tabulate(labels_true, labels_pred, sample_weight, policies))
+
+    @classmethod
+    def from_counts(
+        cls, matrix: Any, *, row_labels: Labels | None = None, column_labels: Labels | None = None
+    ) -> ContingencyTable:
+        """Wrap counts that are already made.
+
+        Parameters
+        ----------
+        matrix : 2-D array-like, SciPy sparse matrix or pandas DataFrame
+            Non-negative counts, whole or fractional. They are copied.
+        row_labels, column_labels : array-like, optional
+            Distinct labels; by default a data frame's index and columns, or else 0, 1, 2, ...
+        """
+        stack = matrix_stack(matrix, "matrix")
+        if hasattr(matrix, "iloc"):
+            row_labels = matrix.index if row_labels is None else row_labels
+            column_labels = matrix.columns if column_labels is None else column_labels
+        true = _axis(row_labels, len(stack.row_sums), "row_labels")
+        pred = _axis(column_labels, len(stack.column_sums), "column_labels")
+        return cls._of(Counted(stack, true, pred), {})
+
+    @property
+    def n(self) -> float:
+        """The number of objects, an int, or their total weight."""
+        return self._counted.stack.row_sums.sum().item()
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of classes and of clusters."""
+        return int(self._summary.classes), int(self._summary.clusters)
+
+    @property
+    def nnz(self) -> int:
+        """The number of non-empty cells."""
+        return int(self._summary.cells)
+
+    @property
+    def row_labels(self) -> Array:
+        """Each row's label; None for a group that a policy made."""
+        return self._counted.true.take(self._order[0]).values()
+
+    @property
+    def column_labels(self) -> Array:
+        """Each column's label; None for a group that a policy made."""
+        return self._counted.pred.take(self._order[1]).values()
+
+    @property
+    def row_sums(self) -> Array:
+        """The size of each class."""
+        return self._counted.stack.row_sums[self._order[0]]
+
+    @property
+    def column_sums(self) -> Array:
+        """The size of each cluster."""
+        return self._counted.stack.column_sums[self._order[1]]
+
+    @property
+    def notes(self) -> list[str]:
+        """What joining and the policies did to the objects."""
+        return [*self._join_notes, *sentences(self._remarks)]
+
+    def to_sparse(self) -> Any:
+        """The counts as a new `scipy.sparse.csr_array`."""
+        from scipy.sparse import csr_array
+
+        stack = self._counted.stack
+        live = stack.counts > 0
+        places = []
+        for order, sums, groups in zip(self._order, stack[:2], stack[3:5], strict=True):
+            place = np.zeros(len(sums), np.int32)
+            place[order] = np.arange(len(order))
+            places.append(place[groups[live]])
+        shape = len(self._order[0]), len(self._order[1])
+        return csr_array((stack.counts[live], tuple(places)), shape=shape)
+
+    def to_dense(self) -> Array:
+        """The counts as a new NumPy array of rows x columns entries."""
+        return self.to_sparse().toarray()
+
+    def __add__(self, other: ContingencyTable) -> ContingencyTable:
+        if not isinstance(other, ContingencyTable):
+            return NotImplemented
+        return self._of(
+            merge([self._counted.cells(), other._counted.cells()]),
+            add_remarks([self._remarks, other._remarks]),
+            self._join_notes + other._join_notes,
+        )
+
+    def __radd__(self, other: int) -> ContingencyTable:
+        """So that `sum` works."""
+        return self if isinstance(other, int) and other == 0 else NotImplemented
+
+    def __repr__(self) -> str:
+        classes, clusters = self.shape
+        return (
+            f"<ContingencyTable of {plural(self.n, 'object')}: "
+            f"{plural(classes, 'class', 'classes')} x {plural(clusters, 'cluster')}, "
+            f"{plural(self.nnz, 'non-empty cell')}>"
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return storage.dump([self._counted.cells()], self._remarks, self._join_notes)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        parts, self._remarks, self._join_notes = storage.load(state)
+        self._counted = merge(parts)
+
+    @cached_property
+    def _summary(self) -> Summary:
+        return Summary.of(self._counted.stack)
+
+    @cached_property
+    def _order(self) -> tuple[Array, Array]:
+        stack, true, pred = self._counted
+        return _label_order(true, stack.row_sums), _label_order(pred, stack.column_sums)
+
+
+def _label_order(axis: Encoded, sums: Array) -> Array:
+    """The non-empty groups by label, then those without one."""
+    live = np.flatnonzero(sums)
+    named = np.ones(len(live), bool)
+    if axis.names is not None:
+        named = (axis.codes[live] >= 0) & (axis.codes[live] < len(axis.names))
+    first = live[named]
+    with suppress(TypeError):
+        first = first[np.argsort(axis.take(first).values())]
+    return np.concatenate([first, live[~named]])
+
+
+def _axis(labels: Labels | None, size: int, name: str) -> Encoded:
+    if labels is None:
+        return Encoded(np.arange(size))
+    codes, names = encode(labels, name).named()
+    if len(codes) != size or len(np.unique(codes)) != size:
+        raise ValueError(f"{name} must be {plural(size, 'distinct label')}.")
+    return Encoded(codes.copy(), names)

@@ -1,0 +1,94 @@
+"""Counting the cells of a table too large to hold dense, by sorting or by hashing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clusterscore._kernels.sparse_counts import count_buckets, deal, pack
+from clusterscore._threads import share, spans
+from clusterscore._types import Array, Ints
+from clusterscore.table.dense import Window
+from clusterscore.table.stack import Stack
+
+_HASHED_FROM = 20_000
+_PARALLEL_FROM = 100_000
+_BUCKET = 8192  # objects, so that a bucket's hash table stays in the second-level cache
+_MOST_BITS = 12
+_TASK = 1 << 17
+
+
+def count(true: Ints, pred: Ints, weights: Array | None, rows: Window, columns: Window) -> Stack:
+    """The table of codes that all lie inside the windows, which are below 2^31 in size."""
+    if weights is not None and not weights.all():
+        true, pred, weights = true[weights > 0], pred[weights > 0], weights[weights > 0]
+    cells = None
+    if len(true) >= _HASHED_FROM and (weights is None or weights.dtype.kind == "i"):
+        cells = _hashed(true, pred, weights, rows.low, columns.low)
+    cell_rows, cell_columns, counts = cells or _sorted(true, pred, weights, rows.low, columns.low)
+    return Stack.single(cell_rows, cell_columns, counts, (rows.size, columns.size))
+
+
+def _sorted(
+    true: Ints, pred: Ints, weights: Array | None, true_low: int, pred_low: int
+) -> list[Array]:
+    """For small input, for fractional weights, and for keys that defeat the hash."""
+    keys = np.empty(len(true), np.uint64)
+    pack(true, pred, true_low, pred_low, keys)
+    if weights is None:
+        keys.sort()
+    else:
+        order = np.argsort(keys, kind="stable")
+        keys, weights = keys[order], weights[order]
+    edges = np.ones(len(keys) + 1, bool)
+    np.not_equal(keys[1:], keys[:-1], out=edges[1:-1])
+    bounds = np.flatnonzero(edges)
+    first = bounds[:-1]
+    counts = bounds[1:] - first if weights is None else np.add.reduceat(weights, first)
+    keys = keys[first]
+    return [(keys >> np.uint64(32)).astype(np.int32), keys.astype(np.int32), counts]
+
+
+def _hashed(
+    true: Ints, pred: Ints, weights: Array | None, true_low: int, pred_low: int
+) -> list[Array] | None:
+    n = len(true)
+    bits = min(max((n // _BUCKET).bit_length(), 1), _MOST_BITS)
+    buckets, parallel = 1 << bits, n >= _PARALLEL_FROM
+    chunk = max(1 << 16, 128 * buckets)
+    dealt = np.empty(n, np.uint64)
+    dealt_weights = np.empty(0 if weights is None else n, np.int64)
+    bounds = np.zeros((-(-n // chunk), buckets + 2), np.int32)
+
+    def dealer(tasks: Iterator[tuple[int, int]]) -> None:
+        buffer = np.empty(min(chunk, n), np.uint64)
+        for start, stop in tasks:
+            part, keys = slice(start, stop), buffer[: stop - start]
+            pack(true[part], pred[part], true_low, pred_low, keys)
+            own = None if weights is None else weights[part]
+            deal(keys, own, bits, dealt[part], dealt_weights[part], bounds[start // chunk])
+
+    share(dealer, spans(n, chunk), parallel=parallel)
+
+    # However the objects repeat, distinct keys spread evenly: at most about n / buckets each.
+    size = 1 << (2 * n // buckets).bit_length()
+    step = max(1, min(_TASK * buckets // n, buckets // 2))
+    found: dict[int, list[Array]] = {}
+
+    def counter(tasks: Iterator[tuple[int, int]]) -> bool:
+        slots = np.zeros((size, 2), np.uint64)
+        out = [np.empty(step * size + 1, dtype) for dtype in (np.int32, np.int32, np.int64)]
+        own = None if weights is None else dealt_weights
+        for first, last in tasks:
+            end = count_buckets(dealt, own, chunk, bounds, first, last, slots, *out)
+            if end < 0:
+                return False
+            found[first] = [column[:end].copy() for column in out]
+        return True
+
+    if not all(share(counter, spans(buckets, step), parallel=parallel)):
+        return None
+    dealt = dealt_weights = np.empty(0)  # free the keys before the cells are copied
+    pieces = [found.pop(first) for first in sorted(found)]
+    return [np.concatenate([piece.pop(0) for piece in pieces]) for _ in range(3)]

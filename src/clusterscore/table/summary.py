@@ -1,0 +1,152 @@
+"""What a metric reads of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from clusterscore._types import Array, Floats, Ints
+from clusterscore.table.batch import Batch, Overlap
+from clusterscore.table.stack import Spectra, Stack
+
+
+class Chance(NamedTuple):
+    """Expectations under random permutation, in nats per object."""
+
+    mi: float
+    headroom: float  # the smaller entropy less `mi`, without that subtraction's rounding
+
+
+class Cells(NamedTuple):
+    """A table's non-zero cells in row-major order, with no empty row or column."""
+
+    rows: Ints
+    columns: Ints
+    counts: Array
+    row_sums: Array
+    column_sums: Array
+
+    def transposed(self) -> tuple[Cells, Ints]:
+        """The transposed table, and where each of its cells stands in this one."""
+        order = np.argsort(self.columns << 32 | self.rows)
+        cells = self.columns[order], self.rows[order], self.counts[order]
+        return Cells(*cells, self.column_sums, self.row_sums), order
+
+    def counts_at(self, rows: Ints, columns: Ints) -> Array:
+        """The counts at any places, empty ones too."""
+        keys, wanted = self.rows << 32 | self.columns, rows.astype(np.int64) << 32 | columns
+        found = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        return np.where(keys[found] == wanted, self.counts[found], 0)
+
+
+class Summary:
+    """One table's sizes and shared sums. Entropies are in nats per object.
+
+    The attributes cost nothing to read. The methods compute on first use, for the whole batch.
+    In a fractional table, `n` and the counts are scaled by an arbitrary factor.
+    """
+
+    __slots__ = (
+        "_batch", "_index", "_pairs", "cells", "classes", "clusters", "h_joint", "h_pred",
+        "h_pred_given_true", "h_true", "h_true_given_pred", "mi", "n",
+    )  # fmt: skip
+
+    def __init__(self, sums: Sequence[float], batch: Batch | None = None, index: int = 0) -> None:
+        (
+            self.n, self.classes, self.clusters, self.cells, self.h_true, self.h_pred,
+            self.h_joint, self.mi, self.h_true_given_pred, self.h_pred_given_true, *self._pairs,
+        ) = sums  # fmt: skip
+        self._batch, self._index = batch, index
+
+    @classmethod
+    def all_of(cls, batch: Batch) -> list[Summary]:
+        """The summary of each table of a batch."""
+        return [cls(sums, batch, index) for index, sums in enumerate(batch.sums.tolist())]
+
+    @classmethod
+    def of(cls, stack: Stack) -> Summary:
+        """The summary of a stack's only table."""
+        return cls.all_of(Batch.of(stack))[0]
+
+    @classmethod
+    def of_spectra(cls, true: Floats, pred: Floats, cells: Floats, *, whole: bool) -> Summary:
+        """The summary of a table of which only the spectra are known."""
+        return cls.all_of(Batch(Spectra.of([true, pred, cells]), None, whole))[0]
+
+    @property
+    def batch(self) -> Batch:
+        """The batch that this table belongs to."""
+        assert self._batch is not None, "this summary holds the sums alone"
+        return self._batch
+
+    @property
+    def whole(self) -> bool:
+        """Whether the counts are whole numbers."""
+        return self._batch is None or self._batch.whole
+
+    @property
+    def identical(self) -> bool:
+        """Whether the two labelings are one partition."""
+        return self.cells == self.classes == self.clusters
+
+    @property
+    def true_trivial(self) -> bool:
+        """Whether the truth is one class or all singletons. Needs whole counts."""
+        return self.classes <= 1 or self.classes == self.n
+
+    @property
+    def pred_trivial(self) -> bool:
+        """Whether the prediction is one cluster or all singletons. Needs whole counts."""
+        return self.clusters <= 1 or self.clusters == self.n
+
+    def pairs(self) -> tuple[int, int, int, int]:
+        """Ordered pairs of objects together in both, in the truth, in the prediction; and all."""
+        both, both_low, true, true_low, pred, pred_low = self._pairs
+        n = int(self.n)
+        if n < 1 << 26:  # the low halves are zero
+            return int(both), int(true), int(pred), n * (n - 1)
+        return (
+            int(both) + int(both_low), int(true) + int(true_low), int(pred) + int(pred_low),
+            n * (n - 1),
+        )  # fmt: skip
+
+    def spectra(self) -> tuple[Floats, Floats, Floats]:
+        """The (size, multiplicity) rows of the classes, the clusters and the cells."""
+        spectrum, index = self.batch.spectrum, self._index
+        return spectrum(index, 0), spectrum(index, 1), spectrum(index, 2)
+
+    def transposed(self) -> Summary:
+        """The summary, without cells, of the table with truth and prediction swapped."""
+        true, pred, cells = self.spectra()
+        return self.of_spectra(pred, true, cells, whole=self.whole)
+
+    def chance(self) -> Chance:
+        """The expected mutual information. Needs whole counts."""
+        smaller = min(self.h_true, self.h_pred)
+        if not smaller:
+            return Chance(0.0, 0.0)
+        # A group of one object says all there is to say about that object's other label.
+        rest, singletons = self.batch.chance(self._index)
+        n = self.n
+        return Chance(singletons / n * smaller + rest / n, ((n - singletons) * smaller - rest) / n)
+
+    def overlap(self) -> Overlap:
+        """The sums over cells that the overlap metrics share."""
+        return self.batch.overlap(self._index)
+
+    def ordered_cells(self) -> Cells:
+        """The table itself."""
+        assert self.batch.stack is not None
+        stack = self.batch.stack.table(self._index)
+        live = np.flatnonzero(stack.counts)
+        live = live[np.argsort(stack.rows[live].astype(np.int64) << 32 | stack.columns[live])]
+        has_row, has_column = stack.row_sums > 0, stack.column_sums > 0
+        return Cells(
+            (np.cumsum(has_row) - 1)[stack.rows[live]],
+            (np.cumsum(has_column) - 1)[stack.columns[live]],
+            stack.counts[live],
+            stack.row_sums[has_row],
+            stack.column_sums[has_column],
+        )
