@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.reference import oracle
+
 ROOT = Path(__file__).parent.parent
 GOLDEN = json.loads((ROOT / "tests/reference/golden.json").read_text())
 CASES = json.loads((ROOT / "tests/reference/cases.json").read_text())
@@ -30,3 +32,9 @@ def noisy_pair(rng, n, k, moved=0.3):
     """A truth in up to k classes, and a renamed copy with some objects moved at random."""
     true = rng.integers(0, k, n)
     return true, np.where(rng.random(n) < moved, rng.integers(0, k, n), rng.permutation(k)[true])
+
+
+def random_table(rng, n, most):
+    """A table of n objects with up to `most` rows and columns, none empty, as lists."""
+    true, pred = (rng.integers(0, rng.integers(1, most + 1), n) for _ in range(2))
+    return oracle.contingency(true.tolist(), np.where(rng.random(n) < 0.3, true, pred).tolist())

@@ -49,3 +49,11 @@ def warn(message: str, category: type[Warning] = UserWarning) -> None:
 def conversion_warning() -> type[Warning]:
     """scikit-learn's DataConversionWarning, if the caller could be filtering it."""
     return getattr(sys.modules.get("sklearn.exceptions"), "DataConversionWarning", UserWarning)
+
+
+def missing_extra(extra: str, error: ImportError) -> ImportError:
+    """The error for an optional dependency that is not installed."""
+    return ImportError(
+        f"{error.name or 'A dependency'} is missing: install clusterscore with its {extra} extra, "
+        f"by running pip install '.[{extra}]' in its clone."
+    )

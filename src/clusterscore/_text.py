@@ -8,6 +8,9 @@ from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any
 
+# A header, rows, and notes.
+Display = tuple[Sequence[str], Sequence[Sequence[object]], Sequence[str]]
+
 
 def printable(value: object) -> str:
     """The value as one line, with control characters spelled out."""
@@ -35,6 +38,11 @@ def cell(value: object) -> str:
     return "-" if value is None else printable(value)
 
 
+def is_numeric(rows: Sequence[Sequence[object]], column: int) -> bool:
+    """Whether a column holds numbers."""
+    return any(isinstance(row[column], Real) and not isinstance(row[column], bool) for row in rows)
+
+
 def text_table(
     header: Sequence[str], rows: Sequence[Sequence[object]], notes: Iterable[str] = ()
 ) -> str:
@@ -42,7 +50,7 @@ def text_table(
     lines = [[printable(name) for name in header], *([cell(x) for x in row] for row in rows)]
     layout = [
         (
-            str.rjust if any(isinstance(row[i], Real) for row in rows) else str.ljust,
+            str.rjust if is_numeric(rows, i) else str.ljust,
             max(len(line[i]) for line in lines),
         )
         for i in range(len(header))
@@ -87,7 +95,7 @@ class Tabular:
 
         return pandas.DataFrame(self.to_records())
 
-    def _display(self) -> tuple[Sequence[str], Sequence[Sequence[object]], Sequence[str]]:
+    def _display(self) -> Display:
         """The header, rows and notes to show."""
         records = self.to_records()
         return list(records[0]), [list(record.values()) for record in records], self.notes

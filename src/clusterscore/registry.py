@@ -36,6 +36,10 @@ class Metric:
     # Keywords for `function` that make it treat some tables alike, so that they can be ranked.
     shared_options: Callable[[Iterable[Any]], dict[str, Any]] | None = None
 
+    def merit(self, value: float) -> float:
+        """The value, signed so that more is better."""
+        return value if self.higher_is_better else -value
+
     def __repr__(self) -> str:
         return f"<Metric {self.name}: {self.formula}>"
 

@@ -21,7 +21,8 @@ def _settle(heap: Ints, place: Ints, distance: Floats, size: int, at: int, colum
         heap[at] = heap[(at - 1) >> 1]
         place[heap[at]] = at
         at = (at - 1) >> 1
-    while (child := 2 * at + 1) < size:
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
         if child + 1 < size and distance[heap[child + 1]] < distance[heap[child]]:
             child += 1
         if distance[heap[child]] >= key:

@@ -95,7 +95,8 @@ def row_covariance(
         for at in range(start, stop):
             rest, total = columns[j, 0] - (first + at - start), values[at]
             for k in range(len(rows)):
-                if others := rows[k, 1] - (k == i):
+                others = rows[k, 1] - (k == i)
+                if others:
                     total += others * _expect(n - a, rows[k, 0], rest, spans[k, j], values, scratch)
             given[at - base] = total
     covariance = 0.0
@@ -105,7 +106,8 @@ def row_covariance(
         for k in range(own[j, 2] - own[j, 1]):
             total = given[own[j, 1] + k]
             for m in range(len(columns)):
-                if others := columns[m, 1] - (m == j):
+                others = columns[m, 1] - (m == j)
+                if others:
                     total += others * _expect(
                         n - b, columns[m, 0], a - first - k, own[m], given, scratch
                     )

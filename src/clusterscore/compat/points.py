@@ -18,7 +18,7 @@ from clusterscore.labels.encode import check_lengths
 from clusterscore.labels.encoded import Encoded
 from clusterscore.labels.positional import encode_checked
 
-_KEEP_FLOAT32 = ("euclidean", "l2", "nan_euclidean", "cosine", "haversine", "precomputed")
+_KEEP_FLOAT32 = ("euclidean", "l2", "nan_euclidean", "cosine", "precomputed")
 
 
 def silhouette_score(

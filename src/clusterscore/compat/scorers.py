@@ -39,4 +39,4 @@ def _score(metric: str, noise: Hashable | None, estimator: Any, X: Any, y: Any =
     predicts = hasattr(estimator, "predict")
     labels = estimator.predict(X) if predicts else copy.deepcopy(estimator).fit_predict(X)
     value = internal_scores(X, labels, metric, noise=noise)[metric]
-    return value if lookup(metric, internal=True).higher_is_better else -value
+    return lookup(metric, internal=True).merit(value)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from clusterscore._text import Tabular
+from clusterscore._text import Display, Tabular
 from clusterscore._types import Floats
 from clusterscore.evaluation.collections import named_labelings
 from clusterscore.evaluation.pairwise import Panel
@@ -71,7 +71,7 @@ class EnsembleReport(Tabular):
             ("reference: ceiling", self.ceiling, math.nan, True),
         ]
 
-    def _display(self) -> tuple[Sequence[str], Sequence[Sequence[object]], Sequence[str]]:
+    def _display(self) -> Display:
         header, rows = ["consensus", self.metric, "gain"], [[*line[:3]] for line in self._lines()]
         if self.adjusted:
             header.append(self.adjusted.metric)
@@ -113,9 +113,8 @@ def evaluate_ensemble(members: Any, consensus: Any, *, metric: str = "nmi") -> E
     panel = Panel({"members": members, "consensus": consensus})
     report = _report(panel, row, len(members), list(consensus))
     notes = [*panel.notes]
-    sign = 1 if row.higher_is_better else -1
     for name, value in report.scores.items():
-        if sign * value <= sign * report.best_member:
+        if row.merit(value) <= row.merit(report.best_member):
             notes.append(f"{name} does no better on {metric} than the best member.")
     relative = "ari" if row.family == "pairs" else metric.replace("nmi", "ami")
     relative = relative if METRICS[relative].adjusted else "ami"
@@ -129,8 +128,8 @@ def _report(panel: Panel, row: Metric, size: int, names: list[Hashable]) -> Ense
     members = np.arange(size)
     matrix = panel.scores(row, members, np.arange(size + len(names)))
     means = [math.fsum(column) / size for column in matrix.T]
-    best = max(means[:size]) if row.higher_is_better else min(means[:size])
-    ceiling = float(row.high if row.higher_is_better else row.low)
+    best = max(means[:size], key=row.merit)
+    ceiling = float(max(row.low, row.high, key=row.merit))
     if row.name in ("nmi", "v_measure"):
         ceiling = max(_nmi_ceiling(panel.scores(METRICS["mi"], members, members).diagonal()), best)
     scores, room = dict(zip(names, means[size:], strict=True)), ceiling - best

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from clusterscore._noted import OutOfReachError
-from clusterscore._text import Tabular, counted
+from clusterscore._text import Display, Tabular, counted
 from clusterscore._types import Array, Ints, Labels
 from clusterscore.evaluation.compare import check_not_empty
 from clusterscore.external.kappa_matching import kappa_pairs
@@ -91,7 +91,7 @@ class Explanation(Tabular):
             for i, j, both, size, other in zip(*columns, strict=True)
         ]  # fmt: skip
 
-    def _display(self) -> tuple[Sequence[str], Sequence[Sequence[object]], Sequence[str]]:
+    def _display(self) -> Display:
         a, b = self._cells.row_sums, self._cells.column_sums[self._partner]
         lost = a * (1 - 2 * self._overlap / (a + b))
         records = self._records(np.argsort(-lost, kind="stable")[:_ROWS_SHOWN])

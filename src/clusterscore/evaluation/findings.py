@@ -48,8 +48,8 @@ def _beaten_by(
 ) -> Iterator[str]:  # fmt: skip
     metrics_by_losers: dict[str, list[str]] = {}
     for row in rows:
-        sign, bar = 1 if row.higher_is_better else -1, outcomes[baseline].value(row.name)
-        losers = [c for c in candidates if sign * (outcomes[c].value(row.name) - bar) <= _TIE]
+        bar = outcomes[baseline].value(row.name)
+        losers = [c for c in candidates if row.merit(outcomes[c].value(row.name) - bar) <= _TIE]
         if losers:
             metrics_by_losers.setdefault(_listed(losers), []).append(row.name)
     for names, metrics in metrics_by_losers.items():

@@ -19,12 +19,7 @@ def scorer(metric: Metric, jobs: Iterable[Job]) -> Scorer:
     if metric.shared_options is None:
         return metric.function
     options = metric.shared_options(table for job in jobs for table in job())
-
-    def score(table: Summary) -> float:
-        checkpoint()
-        return metric.function(table, **options)
-
-    return score
+    return partial(_interruptibly, partial(metric.function, **options))
 
 
 def score_jobs(
@@ -41,3 +36,8 @@ def score_jobs(
 def _score(scorers: Sequence[Scorer], job: Job) -> list[list[float]]:
     tables = job()
     return [[score(table) if table.n else float("nan") for table in tables] for score in scorers]
+
+
+def _interruptibly(score: Scorer, table: Summary) -> float:
+    checkpoint()
+    return score(table)

@@ -9,10 +9,11 @@ from itertools import pairwise
 from typing import Any
 
 from clusterscore._errors import suggestion
-from clusterscore._text import Tabular, cell
+from clusterscore._text import Display, Tabular
 from clusterscore._types import Floats
 from clusterscore.evaluation.agreement import metric_agreement
 from clusterscore.evaluation.outcome import Outcome
+from clusterscore.evaluation.records import Record, best_first, ranked_records, wide_table
 from clusterscore.evaluation.resampling import Resampling, holm
 from clusterscore.registry import Metric
 
@@ -93,11 +94,11 @@ class Report(Tabular):
 
     def ranking(self, metric: str) -> Ranking:
         """The candidates, best first, each tested against the next if there are intervals."""
-        names = self._best_first(self.candidates, metric)
+        records = self._records(metric)
+        names = [r["candidate"] for r in best_first([records[name] for name in self.candidates])]
         p_values = [math.nan] * len(names)
         if self._row(metric).name in self._with_intervals:
             p_values[:-1] = [self.paired_test(a, b, metric).p_value for a, b in pairwise(names)]
-        records = self._records(metric)
         keys = ("rank", "candidate", "value", "low", "high")
         return Ranking(
             [
@@ -116,8 +117,8 @@ class Report(Tabular):
         where higher is better.
         """
         columns: dict[Hashable, Any] = {
-            metric: {name: self._merit(name, metric) for name in self.candidates}
-            for metric in self.metrics
+            metric: {name: row.merit(self.value(name, metric)) for name in self.candidates}
+            for metric, row in self._rows.items()
         }
         if outside is not None:
             by_name = hasattr(outside, "keys")
@@ -139,45 +140,14 @@ class Report(Tabular):
         by_metric = [self._records(metric) for metric in self.metrics]
         return [records[name] for name in self._outcomes for records in by_metric]
 
-    def _records(self, metric: str) -> dict[Hashable, dict[str, Any]]:
-        merits = {name: self._merit(name, metric) for name in self.candidates}
-        records = {}
-        for name in self._outcomes:
-            value = self.value(name, metric)
-            ranked = name in merits and not math.isnan(value)
-            bounds = (
-                self.interval(name, metric) if ranked and metric in self._with_intervals else ()
-            )
-            low, high = bounds if bounds and not math.isnan(bounds[0]) else (None, None)
-            rank = 1 + sum(other > merits[name] for other in merits.values()) if ranked else None
-            records[name] = {
-                "candidate": name, "metric": metric, "value": value, "low": low, "high": high,
-                "rank": rank, "baseline": name not in merits,
-            }  # fmt: skip
-        return records
+    def _records(self, metric: str) -> dict[Hashable, Record]:
+        values = {name: self.value(name, metric) for name in self._outcomes}
+        names = self.candidates if metric in self._with_intervals else []
+        intervals = {name: self.interval(name, metric) for name in names}
+        return ranked_records(values, self._row(metric), self.baselines, intervals)
 
-    def _display(self) -> tuple[Sequence[str], Sequence[Sequence[object]], Sequence[str]]:
-        header, names = ["candidate"], self._best_first(list(self._outcomes), self.metrics[0])
-        rows: list[list[object]] = [[str(name)] for name in names]
-        for metric in self.metrics:
-            records = self._records(metric)
-            with_margin = any(record["low"] is not None for record in records.values())
-            header += [metric, "+/-"] if with_margin else [metric]
-            for row, record in zip(rows, map(records.get, names), strict=True):
-                assert record is not None
-                value, low, high = record["value"], record["low"], record["high"]
-                margin = "" if low is None else cell(max(value - low, high - value))
-                row += [value, margin] if with_margin else [value]
-        return header, rows, self.notes
-
-    def _merit(self, name: Hashable, metric: str) -> float:
-        return self.value(name, metric) * (1 if self._row(metric).higher_is_better else -1)
-
-    def _best_first(self, names: Sequence[Hashable], metric: str) -> list[Hashable]:
-        merits = {name: self._merit(name, metric) for name in names}
-        return sorted(
-            names, key=lambda name: math.inf if math.isnan(merits[name]) else -merits[name]
-        )
+    def _display(self) -> Display:
+        return *wide_table(self.to_records()), self.notes
 
     def _margin(self, replicates: Floats) -> float:
         assert self._confidence is not None

@@ -63,7 +63,7 @@ def _mean_distances(
     metric, options = _simplest(_ALIASES.get(metric, metric), options)
     if options and metric in ("euclidean", "manhattan", "cosine"):
         raise TypeError(
-            f"The {metric} distance got an unexpected keyword argument {[*options][0]!r}"
+            f"The {metric} distance got an unexpected keyword argument {next(iter(options))!r}"
         )
     if options or metric not in _TUNED:
         tiles = fallback.named_tiles(data, metric, options)

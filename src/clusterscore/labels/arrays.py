@@ -66,7 +66,9 @@ def encode_sequence(items: Sequence[Any], name: str) -> Encoded:
         with suppress(ValueError):  # a sequence further on, which `_objects` reports
             array = np.asarray(items)
             kind = array.dtype.kind
-            if kind in "iubc" or (kind == "f" and not (np.abs(array) >= _EXACT_FLOATS).any()):
+            # Large integers beside a float, or of both signs, would be rounded into one label.
+            rounded = kind == "f" and (np.abs(array) >= _EXACT_FLOATS).any()
+            if kind in "iubcf" and not (rounded and any(map(_is_large_integer, items))):
                 return encode_array(array, name)
     return _objects(items, name)
 
@@ -109,6 +111,10 @@ def _objects(objects: Array | Sequence[Any], name: str) -> Encoded:
             renumbered = np.where(absent, MISSING, np.cumsum(~absent) - 1).astype(np.int32)
             return Encoded(renumbered[codes], names[~absent])
     return Encoded(codes, names)
+
+
+def _is_large_integer(label: object) -> bool:
+    return isinstance(label, int | np.integer) and abs(int(label)) >= _EXACT_FLOATS
 
 
 def _is_missing(label: object) -> bool:

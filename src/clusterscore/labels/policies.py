@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 
@@ -61,7 +62,7 @@ class Policies:
             remarks[f"with a missing label in {name}: {_FATES[self.missing]}."] = count
             masks[self.missing] = absent
         if self.noise is None:
-            if count := size(has_label(labels, -1) | has_label(labels, "-1")):
+            if count := size(has_label(labels, -1)):
                 hint = "scored as one ordinary cluster; if -1 means noise, set noise=-1"
                 remarks[f"labelled -1 in {name}: {hint}."] = count
         elif count := size(noisy := has_label(labels, self.noise)):
@@ -71,23 +72,31 @@ class Policies:
 
 
 def has_label(labels: Encoded, label: Hashable) -> Array:
-    """Which objects carry `label`."""
+    """Which objects carry `label`. A whole number also matches its text, as files spell it."""
+    spellings = [label]
+    if isinstance(label, int | np.integer | str) and re.fullmatch(r"0|-?[1-9]\d{0,17}", str(label)):
+        spellings = [int(label), str(label), f"{label}.0"]
     values = labels.names
     if values is None:
-        plain = labels.dtype.kind in "if"
-        values = labels.codes if plain else labels.values()
-    kind = values.dtype.kind
-    if kind == "O" or kind in "mMV":
-        wrapped = np.empty((), object)  # so that a tuple is one label
-        wrapped[()] = label
-        equal = as_objects(values) == wrapped
-    elif isinstance(label, {"U": str, "S": bytes}.get(kind, int | float | np.number | np.bool_)):
-        equal = values == label
-    else:
-        equal = np.zeros(len(values), bool)
+        values = labels.codes if labels.dtype.kind in "if" else labels.values()
+    equal = np.logical_or.reduce([_equal(values, spelling) for spelling in spellings])
     if labels.names is None:
         return equal
-    return labels.codes == equal.argmax() if equal.any() else np.zeros(len(labels), bool)
+    found = np.zeros(len(labels), bool)
+    for code in np.flatnonzero(equal).tolist():
+        found |= labels.codes == code
+    return found
+
+
+def _equal(values: Array, label: Hashable) -> Array:
+    kind = values.dtype.kind
+    if kind in "OmMV":
+        wrapped = np.empty((), object)  # so that a tuple is one label
+        wrapped[()] = label
+        return as_objects(values) == wrapped
+    if isinstance(label, {"U": str, "S": bytes}.get(kind, int | float | np.number | np.bool_)):
+        return values == label
+    return np.zeros(len(values), bool)
 
 
 def isolate(labels: Encoded, alone: Array | None) -> Encoded:

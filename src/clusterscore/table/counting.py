@@ -26,6 +26,12 @@ class LabelledCells(NamedTuple):
     pred: Encoded
     counts: Array
 
+    @property
+    def nbytes(self) -> int:
+        """About the memory that they take."""
+        names = sum(64 * len(x.names) for x in (self.true, self.pred) if x.names is not None)
+        return self.true.codes.nbytes + self.pred.codes.nbytes + self.counts.nbytes + names
+
 
 class Counted(NamedTuple):
     """A single table, with the label of each of its rows and columns."""

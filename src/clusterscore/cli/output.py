@@ -1,0 +1,111 @@
+"""Writing results in each output format. Label text stays text in all of them."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from clusterscore._text import cell, is_numeric, printable, text_table
+from clusterscore.cli.messages import in_flags, say
+
+_LATEX = {
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
+    "[": "{[}", "]": "{]}", "*": "{*}", **{sign: "\\" + sign for sign in "&%$#_{}"},
+}  # fmt: skip
+
+
+class Output(NamedTuple):
+    """A result as a table for people, and as records for programs."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    notes: Sequence[str]
+    records: Sequence[dict[str, Any]]
+    extra: dict[str, Any] | None = None  # more keys for JSON
+
+
+def write(output: Output, style: str) -> None:
+    """Print in one of `arguments.OUTPUTS`. Notes on coverage are repeated on standard error."""
+    notes = [in_flags(note) for note in output.notes]
+    coverage = [note for note in notes if " joined by id: " in note]
+    for note in notes if style == "csv" else coverage:
+        say(note)
+    if style == "json":
+        document = {"results": output.records, **(output.extra or {}), "notes": notes}
+        print(json.dumps(_plain(document), indent=2, default=str))
+    elif style == "csv":
+        print(_csv(output.records), end="")
+    else:
+        writer = {"table": text_table, "markdown": _markdown, "latex": _latex}[style]
+        print(writer(output.header, output.rows, [note for note in notes if note not in coverage]))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _csv(records: Sequence[dict[str, Any]]) -> str:
+    def safe(value: object) -> object:
+        if value is None or isinstance(value, int | float):
+            return "" if value != value else value
+        text = printable(value)
+        formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(
+            r"-\d+(\.\d+)?", text
+        )
+        return "'" + text if formula else text
+
+    buffer = io.StringIO()
+    plain = csv.writer(buffer, lineterminator="\n")
+    # Spreadsheets in some languages split on semicolons, which would start a new cell.
+    quoted = csv.writer(buffer, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    plain.writerow(records[0])
+    for record in records:
+        row = [safe(value) for value in record.values()]
+        (quoted if any(";" in str(value) for value in row) else plain).writerow(row)
+    return buffer.getvalue()
+
+
+def _cells(rows: Iterable[Sequence[object]], escape: Callable[[str], str]) -> list[list[str]]:
+    return [
+        [cell(x) if isinstance(x, int | float) else escape(cell(x)) for x in row] for row in rows
+    ]
+
+
+def _markdown(header: Sequence[str], rows: Sequence[Sequence[object]], notes: Sequence[str]) -> str:
+    def escape(text: str) -> str:
+        # An underscore inside a word is plain; a colon, dot or at sign may make a link.
+        signs = r"[\\`*\[\]|~$#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=](?= )|(?<=\d)[.)](?= )"
+        text = re.sub(signs, lambda sign: "\\" + sign[0], text)
+        return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+    rule = ["---:" if is_numeric(rows, i) else "---" for i in range(len(header))]
+    lines = [
+        f"| {' | '.join(row)} |" for row in [*_cells([header], escape), rule, *_cells(rows, escape)]
+    ]
+    return "\n".join(
+        [*lines, *[""] * bool(notes), *(f"- Note: {escape(printable(x))}" for x in notes)]
+    )
+
+
+def _latex(header: Sequence[str], rows: Sequence[Sequence[object]], notes: Sequence[str]) -> str:
+    def escape(text: str) -> str:
+        return r"$\pm$" if text == "+/-" else "".join(_LATEX.get(sign, sign) for sign in text)
+
+    columns = "".join("r" if is_numeric(rows, i) else "l" for i in range(len(header)))
+    top, *body = (" & ".join(row) + r" \\" for row in _cells([header, *rows], escape))
+    return "\n".join(
+        [
+            rf"\begin{{tabular}}{{{columns}}}", r"\hline", top, r"\hline", *body, r"\hline",
+            r"\end{tabular}", *(f"% {escape(printable(note))}" for note in notes),
+        ]
+    )  # fmt: skip

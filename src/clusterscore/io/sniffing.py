@@ -1,0 +1,175 @@
+"""Finding a text table's delimiter and header from its first lines."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import takewhile
+from typing import NamedTuple
+
+from clusterscore.io.delimited import WHITESPACE, WHOLE_LINE, Layout, split_rows
+from clusterscore.io.source import FileError, Source, suffixes
+from clusterscore.io.tables import MISSING_WORDS, matches, role_of
+
+_DELIMITERS = ("\t", ";", ",", "|", WHITESPACE)
+_SAMPLE_LINES, _SAMPLE_BYTES, _TOP = 2000, 1 << 19, 30
+_NUMBER = re.compile(r"[-+\u2212]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+_SETTLE = "Pass --header or --no-header."
+
+
+class Row(NamedTuple):
+    """A row of the sample that is not blank."""
+
+    line: int
+    cells: list[str]
+
+
+class Sample:
+    """A file's first lines, split by the delimiter that fits them best."""
+
+    def __init__(self, source: Source, delimiter: str | None = None) -> None:
+        self.source = source
+        data = source.first.data
+        data = data[: data.find(b"\n", _SAMPLE_BYTES) + 1 or len(data)]
+        self.lines = data.decode().split("\n")[:-1][:_SAMPLE_LINES]
+        if hint := re.fullmatch(r'"?sep=(.)"?', self.lines[0]):  # as Excel writes and reads
+            delimiter, self.lines[0] = delimiter or hint[1], ""
+        self.comments = _leading_comments(self.lines)
+        if delimiter is None:
+            text = "".join(self.lines[self.comments :])
+            spaces_ok = "csv" not in suffixes(source.path) or '" "' in text
+            options = [d for d in _DELIMITERS if d in text and (d != WHITESPACE or spaces_ok)]
+            delimiter = max(options, key=self._fit, default=WHOLE_LINE)
+            if delimiter != WHOLE_LINE and not self._fit(delimiter)[0]:
+                delimiter = WHOLE_LINE
+        self.delimiter = delimiter
+        self.all_rows = self._split(delimiter, 0)
+        self.rows = self._split(delimiter, self.comments)
+        if not self.rows:
+            raise source.error("there are no rows of data.", len(self.lines))
+        self.width = _usual_width(self.rows)
+
+    def layout(
+        self, header: bool | None, wanted: Sequence[str] = (), points: bool = False
+    ) -> Layout:
+        """The layout, with the header found by the `wanted` names if there are any."""
+        if wanted and header is not False:
+            for row in self.all_rows[:_TOP]:
+                if len(row.cells) >= self.width - 1 and all(matches(row.cells, w) for w in wanted):
+                    if not all(is_number(cell) for cell in row.cells if cell):
+                        return self._with_header(row)
+                    break
+        start = self._after_titles()
+        first, rest = self.rows[start], self.rows[start + 1 :]
+        if header is None:
+            named = any(not word.isdecimal() for word in wanted)
+            header = named or self._is_header(first, rest, points or bool(wanted))
+        if header:
+            return self._with_header(first)
+        names = [str(i + 1) for i in range(self.width)]
+        return Layout(
+            self.delimiter, names, self.rows[0].line - 1, False, self._above(self.rows[0])
+        )
+
+    def _with_header(self, header: Row) -> Layout:
+        below = [row for row in self.all_rows if row.line > header.line]
+        names = header.cells
+        width = _usual_width(below) if below else len(names)
+        if width == len(names) + 1:
+            names = ["", *names]  # R leaves out the name of its index
+        skip = header.line + sum(cell.count("\n") for cell in header.cells)
+        return Layout(self.delimiter, names, skip, True, self._above(header))
+
+    def _above(self, row: Row) -> int:
+        return sum(bool(line.strip(" \t,;")) for line in self.lines[: row.line - 1])
+
+    def _after_titles(self) -> int:
+        """The first row that is as full as a header would be."""
+        for index, row in enumerate(self.rows[:_TOP]):
+            if (
+                sum(map(bool, row.cells[1:])) >= max(self.width // 2, 1)
+                and len(row.cells) <= self.width
+            ):
+                return index
+            if self.width == 2 and len(row.cells) == 1 and role_of(row.cells[0]) == "label":
+                return index if len(self.rows[index + 1].cells) == 2 else 0
+        if self.width == 1:
+            named = [i for i, row in enumerate(self.rows[:4]) if role_of(row.cells[0]) == "label"]
+            cells = Counter(row.cells[0] for row in self.rows)
+            if named and all(cells[row.cells[0]] == 1 for row in self.rows[: named[0] + 1]):
+                return named[0]
+        return 0
+
+    def _is_header(self, first: Row, rest: Sequence[Row], numeric_names: bool) -> bool:
+        cells = first.cells
+        below = [[row.cells[i] for row in rest if i < len(row.cells)] for i in range(len(cells))]
+        if len(cells) == self.width - 1 or (len(cells) > 1 and not cells[0] and all(below[0])):
+            return True
+        if all(map(is_number, cells)):
+            counts_up = any(cells == [str(i + k) for i in range(len(cells))] for k in (0, 1))
+            if counts_up and numeric_names and len(cells) > 2:
+                message = f"the numbers {cells[0]} to {cells[-1]} may be column names or data."
+                raise self.source.error(f"{message} {_SETTLE}", first.line)
+            return False
+        fresh = [(cell, own) for cell, own in zip(cells, below, strict=True) if cell not in own]
+        for cell, own in fresh:
+            known = [value for value in own if value not in MISSING_WORDS]
+            if (
+                known
+                and all(map(is_number, known))
+                and not is_number(cell)
+                and cell not in MISSING_WORDS
+            ):
+                return True
+        if len(fresh) < len(cells):
+            return False
+        if any(cell and role_of(cell) for cell in cells):
+            return True
+        if any(_shape(cell) in map(_shape, own) for cell, own in fresh):
+            return False
+        message = f"{', '.join(cells)!r:.60} may be a header or data."
+        raise self.source.error(f"{message} {_SETTLE}", first.line)
+
+    def _split(self, delimiter: str, skip: int) -> list[Row]:
+        rows: list[Row] = []
+        text = "\n".join([*self.lines[skip:], ""])
+        with suppress(FileError):  # the sample may end inside a quote; reading reports real faults
+            for line, cells in split_rows(self.source, text, skip + 1, delimiter):
+                rows += [Row(line, cells)] * any(cells)
+        # Spreadsheets pad every row with the same empty columns.
+        used = max((i + 1 for _, cells in rows for i, cell in enumerate(cells) if cell), default=0)
+        return [Row(line, cells[:used]) for line, cells in rows]
+
+    def _fit(self, delimiter: str) -> tuple[bool, bool, float]:
+        """How well a delimiter splits the rows evenly. Ties go by the order of _DELIMITERS."""
+        rows = self._split(delimiter, self.comments)
+        width = _usual_width(rows) if rows else 1
+        share = sum(len(row.cells) == width > 1 for row in rows) / max(len(rows), 1)
+        # Titles and damage cost a few rows, and must not hand the choice to spaces within labels.
+        return share > 0, share >= 0.6 and delimiter != WHITESPACE, share
+
+
+def is_number(text: str) -> bool:
+    """Whether text looks like a number in any locale."""
+    return bool(_NUMBER.fullmatch(text))
+
+
+def _usual_width(rows: Sequence[Row]) -> int:
+    widths = Counter(len(row.cells) for row in rows)
+    return max(widths, key=lambda width: (widths[width], width))
+
+
+def _shape(text: str) -> str:
+    return "x" if len(text) == 1 else re.sub(r"\d+", "9", text)
+
+
+def _leading_comments(lines: Sequence[str]) -> int:
+    """How many lines at the top are comments or blank. If later lines look the same, none are."""
+
+    def comment(line: str) -> bool:
+        return line[:2].rstrip() in ("#", "%", "##")
+
+    count = sum(1 for _ in takewhile(lambda line: comment(line) or not line.strip(), lines))
+    return 0 if any(map(comment, lines[count:])) else count

@@ -1,0 +1,14 @@
+"""Figures. Each function takes ``ax=`` and returns it. Needs the plot extra."""
+
+from clusterscore._errors import missing_extra as _missing_extra
+
+try:
+    import matplotlib as _  # noqa: F401
+except ImportError as _error:
+    raise _missing_extra("plot", _error) from _error
+
+from clusterscore.plot.heatmaps import contingency, matrix
+from clusterscore.plot.scores import ranking, sweep
+from clusterscore.plot.silhouettes import silhouette
+
+__all__ = ["contingency", "matrix", "ranking", "silhouette", "sweep"]

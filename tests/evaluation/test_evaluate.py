@@ -1,0 +1,147 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy.stats import spearmanr
+from sklearn.metrics import adjusted_mutual_info_score
+
+import clusterscore as cs
+from clusterscore.evaluation import evaluate
+from clusterscore.external import kappa_matching
+from tests.support import noisy_pair
+
+
+@pytest.fixture
+def systems():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, 6, 600)
+    moved = {"fair": 0.3, "good": 0.1, "poor": 0.7}
+    return truth, {k: np.where(rng.random(600) < p, rng.integers(0, 6, 600), truth) for k, p in moved.items()}
+
+
+@pytest.mark.parametrize("frame", [dict, pd.DataFrame, pl.DataFrame])
+def test_values_are_those_of_compare(systems, frame):
+    truth, candidates = systems
+    report = cs.evaluate(truth, frame(candidates))
+    for name, labels in candidates.items():
+        assert {m: report.value(name, m) for m in report.metrics} == cs.compare(truth, labels)
+    assert report.value("baseline: one cluster", "bcubed_f") == cs.bcubed_f_score(truth, truth * 0)
+    assert report.value("baseline: singletons", "ami") == 0
+    assert abs(report.value("baseline: shuffled", "ami")) < 0.02
+
+
+def test_ranking_and_records(systems):
+    report = cs.evaluate(*systems, metrics=["vi", "ami"])
+    ranking = report.ranking("vi")
+    assert ranking == ["good", "fair", "poor"]
+    first, second, last = ranking.to_records()
+    smaller, larger = sorted([first, second], key=lambda record: record["p_value"])
+    assert first["p_value"] == report.paired_test("good", "fair", "vi").p_value < 0.01
+    assert smaller["p_holm"] == 2 * smaller["p_value"]
+    assert larger["p_holm"] == max(larger["p_value"], smaller["p_holm"])
+    assert (last["rank"], np.isnan(last["p_holm"])) == (3, True)
+    frame = report.to_pandas().set_index(["candidate", "metric"])
+    assert tuple(frame.loc[("good", "ami"), ["low", "high"]]) == report.interval("good", "ami")
+    assert frame["baseline"].sum() == 6
+    assert str(report).splitlines()[1].startswith("good")
+    assert pickle.loads(pickle.dumps(cs.evaluate(*systems, metrics="nrmi"))).ranking("nrmi") == ranking
+
+
+def test_label_text_is_escaped():
+    report = cs.evaluate([0, 0, 1, 1], {"<script>\x1b[2J": [0, 0, 1, 1]})
+    assert "<script>" not in report._repr_html_()
+    assert "&lt;script&gt;" in report._repr_html_()
+    assert "\x1b" not in str(report)
+
+
+def test_agreement(systems):
+    report = cs.evaluate(*systems, metrics=["ami", "vi"], confidence=None)
+    assert report.agreement().tolist() == [[1, 1], [1, 1]]
+    assert report.agreement(["poor", "fair", "good"])[-1].tolist() == [-1, -1, 1]
+    scores = np.random.default_rng(0).integers(0, 5, (3, 12))
+    assert cs.metric_agreement(dict(zip("zab", scores, strict=True))) == pytest.approx(spearmanr(scores.T)[0])
+    assert cs.metric_agreement({"a": {"x": 1, "y": 2}, "b": {"y": 5, "x": 3}})[0, 1] == 1
+    with pytest.raises(ValueError, match="inconsistent numbers"):
+        cs.metric_agreement({"a": [1, 2], "b": [1, 2, 3]})
+
+
+@pytest.mark.parametrize("weight", ["size", "uniform"])
+def test_groups(weight):
+    rng = np.random.default_rng(0)
+    true, pred = noisy_pair(rng, 141_000, 8)
+    groups = np.where(np.arange(141_000) % 100, 99, rng.integers(0, 30, 141_000))
+    report = cs.evaluate(true, {"x": pred}, metrics="ami", groups=groups, group_weight=weight)
+    expected = {g: adjusted_mutual_info_score(true[groups == g], pred[groups == g]) for g in np.unique(groups)}
+    assert report.group_scores("x", "ami") == pytest.approx(expected)
+    weights = np.unique(groups, return_counts=True)[1] if weight == "size" else None
+    assert report.value("x", "ami") == pytest.approx(np.average(list(expected.values()), weights=weights))
+
+
+def test_everything_is_joined_by_id():
+    truth = pd.Series([0, 0, 1, 1, 0, 1], index=list("abcdef"))
+    groups = dict(zip("fedcba", "vvuuuu", strict=True))
+    report = cs.evaluate(truth, {"x": truth[::-1][2:]}, metrics="ari", groups=groups, missing="drop")
+    assert report.group_scores("x", "ari") == pytest.approx({"u": 1, "v": np.nan}, nan_ok=True)
+    assert report.value("x", "ari") == 1
+    assert "covers 4 of the 6 objects" in report.notes[0]
+
+
+def test_notes_on_trivial_answers():
+    truth = np.array([0] * 16 + [1, 1, 2, 2])
+    fine = np.arange(20) // 2
+    report = cs.evaluate(truth, {"fine": fine, "copy": 9 - fine}, metrics="best_match_f", groups=np.arange(20) // 10)
+    assert report.notes[:5] == [
+        "The one cluster baseline ties or beats fine, copy on best_match_f.",
+        "The shuffled baseline ties or beats fine, copy on best_match_f.",
+        "These candidates are identical partitions: fine, copy.",
+        *(f"The truth is a merge of the clusters of {x}. If it was made from them, its scores are circular." for x in ("fine", "copy")),
+    ]
+    assert report.notes[5].startswith("1 of 2 groups have a single class")
+
+
+def test_exact_and_estimated_rmi_are_never_ranked_together():
+    true, pred = noisy_pair(np.random.default_rng(0), 2000, 5)
+    true, coarse = true % 3, pred % 2
+    alone, together = (
+        cs.evaluate(true, candidates, metrics="rmi", baselines=False).value("coarse", "rmi")
+        for candidates in ({"coarse": coarse}, {"coarse": coarse, "fine": pred})
+    )
+    assert alone == cs.reduced_mutual_info_score(true, coarse, method="exact")
+    assert together == cs.reduced_mutual_info_score(true, coarse, method="maxent") != alone
+
+
+def test_a_baseline_out_of_reach_does_not_stop_the_report(monkeypatch):
+    monkeypatch.setattr(kappa_matching, "CORE_LIMIT", 5)
+    truth = np.r_[np.zeros(500, int), 1:61]
+    report = cs.evaluate(truth, {"x": truth}, metrics="kappa", confidence=None)
+    assert np.isnan(report.value("baseline: shuffled", "kappa"))
+    assert "beyond its limit" in report.notes[-1]
+
+
+def test_costly_intervals_wait_until_asked_for(systems, monkeypatch):
+    expected = cs.evaluate(*systems).interval("good", "ami")
+    monkeypatch.setattr(evaluate, "_BUDGET", 10)
+    report = cs.evaluate(*systems)
+    systems[0][:] = systems[1]["good"][:] = 0
+    assert "left out to save time" in report.notes[-1]
+    assert report.to_records()[0]["low"] is None
+    assert report.interval("good", "ami") == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"candidates": {}}, "candidates is empty"),
+        ({"candidates": [0, 1]}, "dict of labelings"),
+        ({"candidates": {"x": {"z": 0}}}, "no ids in common"),
+        ({"groups": [0, 1, 2]}, r"inconsistent numbers of samples: \[2, 3\] \(the truth, groups\)"),
+        ({"groups": [0, None]}, "groups has no value for 1 object"),
+        ({"confidence": 95}, "between 0 and 1"),
+        ({"group_weight": "equal"}, "'group_weight' parameter"),
+    ],
+)
+def test_bad_arguments(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        cs.evaluate({"a": 0, "b": 1}, **{"candidates": {"x": {"a": 0, "b": 1}}, **arguments})

@@ -1,0 +1,144 @@
+"""MI, EMI, AMI and SMI keep their digits where plain formulas lose them."""
+
+import math
+import re
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy import sparse as sp
+
+import clusterscore as cs
+from clusterscore.external import standardized
+from clusterscore.table.building import summarize
+from tests.reference import oracle
+from tests.support import GOLDEN, noisy_pair
+
+
+def exact_emi(a, b):
+    """The definition at 50 digits, over all but the overlaps 15 deviations from the mean."""
+    n, total, lg = sum(a), 0, oracle.lgamma
+    for x, rows in Counter(a).items():
+        for y, columns in Counter(b).items():
+            reach = int(15 * math.sqrt(x * y / n)) + 40
+            first = max(1, x + y - n, x * y // n - reach)
+            fixed = lg(x + 1) + lg(y + 1) + lg(n - x + 1) + lg(n - y + 1) - lg(n + 1)
+            chance = oracle.mp.exp(
+                fixed
+                - lg(first + 1)
+                - lg(x - first + 1)
+                - lg(y - first + 1)
+                - lg(n - x - y + first + 1)
+            )
+            for k in range(first, min(x, y, x * y // n + reach) + 1):
+                total += rows * columns * chance * k * oracle.ln(oracle.mpf(n * k) / (x * y))
+                chance = chance * (x - k) * (y - k) / ((k + 1) * (n - x - y + k + 1))
+    return total / n
+
+
+def labels_with(sizes):
+    return np.repeat(np.arange(len(sizes)), sizes)
+
+
+MARGINS = {
+    "small": ([6, 2, 2], [5, 3, 2]),
+    "means around 1": ([30, 31, 32, 33, 34, 35] * 5, [32, 33] * 15),
+    "means around 1000": ([1990, 2010], [1985, 2015]),
+    "large": ([700_000, 299_000, 1000], [500_000, 400_000, 100_000]),
+    "one stray each": ([999_999, 1], [999_999, 1]),
+    "two strays": ([99_998, 2], [99_990, 7, 3]),
+    "near singletons": ([2] + [1] * 99_998, [3, 2] + [1] * 99_995),
+    "near singletons and a stray": ([2] + [1] * 99_998, [99_999, 1]),
+    "a giant among singletons": ([5000] + [1] * 5000, [9000] + [2] * 500),
+    "many sizes": ([*range(1, 81)], [*range(2, 80), 81]),
+}
+
+
+@pytest.mark.parametrize("name", MARGINS)
+def test_emi_and_ami_to_the_last_digits(name):
+    a, b = MARGINS[name]
+    true, pred = labels_with(a), np.roll(labels_with(b), 1)
+    table = cs.contingency_matrix(true, pred, sparse=True)
+    expected = exact_emi(a, b)
+    assert cs.expected_mutual_information(table, sum(a)) == pytest.approx(
+        float(expected), rel=3e-15, abs=0
+    )
+    h_a, h_b = oracle.entropy(a), oracle.entropy(b)
+    mi = h_a + h_b - oracle.entropy(table.data.tolist())
+    means = {
+        "min": min(h_a, h_b),
+        "max": max(h_a, h_b),
+        "geometric": (h_a * h_b) ** 0.5,
+        "arithmetic": (h_a + h_b) / 2,
+    }
+    for way, mean in means.items():
+        value = cs.adjusted_mutual_info_score(true, pred, average_method=way)
+        assert value == pytest.approx(
+            float((mi - expected) / (mean - expected)), rel=1e-13, abs=1e-14
+        )
+
+
+def test_golden_emi():
+    for case in GOLDEN["tables"]:
+        value = cs.expected_mutual_information(case["table"], np.sum(case["table"]))
+        assert value == pytest.approx(float(case["values"]["expected_mi"]), rel=2e-15, abs=0)
+
+
+def test_emi_of_a_huge_table_is_the_chi_squared_limit():
+    table = sp.csr_array(np.diag([3, 4, 5]) * 10**14)
+    assert cs.expected_mutual_information(table, 12 * 10**14) == pytest.approx(
+        2 / 12e14, rel=1e-13, abs=0
+    )
+
+
+@pytest.mark.parametrize(
+    "table", [[[2_500_001, 2_500_000], [2_500_000, 2_500_900]], [[10**7, 1], [1, 0]]]
+)
+def test_tiny_mi_keeps_its_digits(table):
+    expected = float(oracle.mutual_information(table))
+    assert cs.mutual_info_score(None, None, contingency=table) == pytest.approx(
+        expected, rel=1e-15, abs=1e-24
+    )
+
+
+def test_smi_is_zero_exactly_when_the_variance_is():
+    def partitions(n, most):
+        return (
+            [[]]
+            if not n
+            else [[x, *rest] for x in range(1, min(n, most) + 1) for rest in partitions(n - x, x)]
+        )
+
+    for a in partitions(6, 6):
+        for b in partitions(6, 6):
+            table = oracle.contingency(labels_with(a).tolist(), labels_with(b).tolist())
+            value = cs.standardized_mutual_info_score(labels_with(a), labels_with(b))
+            assert value == pytest.approx(float(oracle.smi(table) or 0), abs=1e-12)
+
+
+def test_smi_near_singletons():
+    # One pair on each side, the same one: X is a Bernoulli variable that came up 1.
+    n, labels = 100_000, np.r_[0, 0:99_999]
+    chance = 2 / (n * (n - 1))
+    assert cs.standardized_mutual_info_score(labels, labels) == pytest.approx(
+        math.sqrt(1 / chance - 1), rel=1e-12
+    )
+
+
+@pytest.mark.parametrize(("n", "k"), [(2000, 4), (400, 60)])
+def test_monte_carlo_smi_is_within_its_standard_error(n, k):
+    table = summarize(*noisy_pair(np.random.default_rng(0), n, k))
+    estimate = standardized.smi(table, exact=False)
+    error = float(re.search(r"standard error (.*)\.$", estimate.note)[1])
+    assert abs(estimate - standardized.smi(table, exact=True)) < 4 * error < 0.1 * estimate
+    cs.set_num_threads(1)
+    assert standardized.smi(table, exact=False) == estimate
+
+
+def test_smi_turns_to_monte_carlo_beyond_its_budget():
+    counts = np.array([[4, 1, 2], [1, 5, 3]]) * 10**7
+    scores = cs.score_table(cs.ContingencyTable.from_counts(counts), ["smi", "mi"])
+    assert "standard error" in scores.notes[0]
+    assert scores["smi"] == pytest.approx(
+        counts.sum() * scores["mi"] - 1, rel=0.12
+    )  # chi-squared, 2 degrees

@@ -1,0 +1,61 @@
+import matplotlib
+import numpy as np
+import pytest
+
+import clusterscore as cs
+from clusterscore import plot
+from tests.support import noisy_pair
+
+matplotlib.use("agg")
+
+
+@pytest.fixture
+def ax():
+    from matplotlib import pyplot
+
+    figure, ax = pyplot.subplots()
+    yield ax
+    figure.canvas.draw()
+    assert max(len(ax.get_xticks()), len(ax.get_yticks())) <= 41
+    pyplot.close("all")
+
+
+@pytest.mark.parametrize("k", [4, 250, 3000])
+def test_the_heatmap_puts_partners_on_the_diagonal(ax, k):
+    true, pred = noisy_pair(np.random.default_rng(0), 60 * k, k)
+    assert plot.contingency(np.char.add(r"$\bad{$", true.astype(str)), pred, ax=ax) is ax
+    image = ax.images[0].get_array()
+    assert image.argmax(axis=1).tolist() == list(range(min(k, 300)))
+
+
+@pytest.fixture
+def report():
+    true, pred = noisy_pair(np.random.default_rng(0), 500, 6)
+    return cs.evaluate(true, {k: pred % k for k in (6, 2, 3)}, metrics=["ami", "vi"])
+
+
+def test_ranking(ax, report):
+    assert plot.ranking(report, ax=ax) is ax
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["6", "3", "2"]
+    assert tuple(ax.collections[0].get_segments()[0][:, 0]) == report.interval(6, "ami")
+    assert len(ax.get_legend().get_texts()) == 3
+
+
+def test_sweep(ax, report):
+    assert plot.sweep(report, "ami", ax=ax) is ax
+    assert ax.lines[0].get_xydata().tolist() == [[k, report.value(k, "ami")] for k in (2, 3, 6)]
+    with pytest.raises(ValueError, match="a number for each candidate"):
+        plot.sweep({"low": {"ami": 1}})
+
+
+def test_matrix(ax, report):
+    assert plot.matrix(report.agreement(), report.metrics, ax=ax) is ax
+    assert [float(text.get_text()) for text in ax.texts] == pytest.approx(report.agreement().ravel(), abs=0.005)
+
+
+def test_silhouette(ax):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(-1, 300, 3000)
+    X = rng.normal(size=(3000, 2)) + 3 * labels[:, None]
+    assert plot.silhouette(X, labels, noise=-1, ax=ax) is ax
+    assert ax.lines[0].get_xdata()[0] == cs.silhouette_score(X[labels >= 0], labels[labels >= 0])
