@@ -20,10 +20,17 @@ def simulate(n, k, trials, groups=None):
     """For each metric: coverage, width over the ideal width, and the test's rejection rate."""
     rng, rows = np.random.default_rng([n, k]), []
     for trial in range(trials):
-        report = cs.evaluate(*sample(rng, n, k), metrics=METRICS, groups=groups, baselines=False, random_state=trial)
+        report = cs.evaluate(
+            *sample(rng, n, k), metrics=METRICS, groups=groups, baselines=False, random_state=trial
+        )
         rows.append(
             [
-                (report.value("a", m), *report.interval("a", m), report.value("b", m), report.paired_test("a", "b", m).p_value)
+                (
+                    report.value("a", m),
+                    *report.interval("a", m),
+                    report.value("b", m),
+                    report.paired_test("a", "b", m).p_value,
+                )
                 for m in METRICS
             ]
         )

@@ -31,14 +31,35 @@ def frame(tmp_path, monkeypatch):
 
 
 def test_a_table_and_the_json_form(frame, command):
-    status, out, err = command("compare", "table.csv", "--truth", "Truth", "--pred", "res*", "--metrics", "ami,vi", "--output", "json")
+    status, out, err = command(
+        "compare",
+        "table.csv",
+        "--truth",
+        "Truth",
+        "--pred",
+        "res*",
+        "--metrics",
+        "ami,vi",
+        "--output",
+        "json",
+    )
     document = json.loads(out)
     report = cs.evaluate(frame["truth"], frame[["res_0.5", "res_1"]], metrics=["ami", "vi"])
     low, high = report.interval("res_0.5", "ami")
     assert (status, list(document)) == (0, ["results", "notes"])
-    assert document["results"][0] == {"candidate": "res_0.5", "metric": "ami", "value": report.value("res_0.5", "ami"), "low": low, "high": high, "rank": 1}
+    assert document["results"][0] == {
+        "candidate": "res_0.5",
+        "metric": "ami",
+        "value": report.value("res_0.5", "ami"),
+        "low": low,
+        "high": high,
+        "rank": 1,
+    }
     assert [document["results"][-1][key] for key in ("low", "high", "rank")] == [None] * 3
-    assert "comma-separated, header on line 1, labels from column 'res_1'; 400 objects in 2 clusters" in err
+    assert (
+        "comma-separated, header on line 1, labels from column 'res_1'; 400 objects in 2 clusters"
+        in err
+    )
 
 
 def test_files_are_joined_by_id(frame, command, results):
@@ -46,11 +67,26 @@ def test_files_are_joined_by_id(frame, command, results):
     assert results("compare", "truth.csv", "run.0.5.tsv.gz")["run.0.5", "ari"] == expected
     assert "100.0% coverage" in command("compare", "truth.csv", "run.0.5.tsv.gz")[2]
     assert "--by-position" in command("compare", "truth.csv", "bare.txt")[2]
-    assert results("compare", "truth.csv", "bare.txt", "--by-position")["bare", "ari"] == cs.adjusted_rand_score(frame["truth"], frame["res_1"])
+    assert results("compare", "truth.csv", "bare.txt", "--by-position")[
+        "bare", "ari"
+    ] == cs.adjusted_rand_score(frame["truth"], frame["res_1"])
 
 
 def test_groups_and_policies(frame, results):
-    scores = results("compare", "table.csv", "--truth", "truth", "--pred", "res_0.5,res_1", "--by", "batch", "--id", "id", "--noise", "0")
+    scores = results(
+        "compare",
+        "table.csv",
+        "--truth",
+        "truth",
+        "--pred",
+        "res_0.5,res_1",
+        "--by",
+        "batch",
+        "--id",
+        "id",
+        "--noise",
+        "0",
+    )
     report = cs.evaluate(frame["truth"], {"x": frame["res_1"]}, groups=frame["batch"], noise=0)
     assert scores["res_1", "ami"] == report.value("x", "ami")
 
@@ -68,18 +104,36 @@ def test_long_tables_are_streamed_to_the_same_bits(frame, results, monkeypatch, 
 
 
 def test_explain_ensemble_and_metrics(frame, command, results):
-    found = json.loads(command("explain", "table.csv", "--truth", "res_0.5", "--pred", "res_1", "--output", "json")[1])
-    assert (found["relation"], len(found["merges"]), len(found["results"])) == ("true_refines_pred", 2, 4)
+    found = json.loads(
+        command(
+            "explain", "table.csv", "--truth", "res_0.5", "--pred", "res_1", "--output", "json"
+        )[1]
+    )
+    assert (found["relation"], len(found["merges"]), len(found["results"])) == (
+        "true_refines_pred",
+        2,
+        4,
+    )
     report = cs.evaluate_ensemble(frame[["res_0.5", "res_1"]], frame[["truth"]])
     scores = results("ensemble", "table.csv", "--members", "res*", "--consensus", "truth")
-    assert (scores["truth", "nmi"], scores["reference: ceiling", "nmi"]) == (report.scores["truth"], report.ceiling)
-    scores = results("ensemble", "truth.csv", "run.0.5.tsv.gz", "--consensus", "truth.csv", "--metrics", "ari")
+    assert (scores["truth", "nmi"], scores["reference: ceiling", "nmi"]) == (
+        report.scores["truth"],
+        report.ceiling,
+    )
+    scores = results(
+        "ensemble", "truth.csv", "run.0.5.tsv.gz", "--consensus", "truth.csv", "--metrics", "ari"
+    )
     assert scores["truth", "ari"] == scores["reference: best member", "ari"]
-    assert [line.split()[0] for line in command("metrics")[1].splitlines()[1:]] == list(cs.list_metrics())
+    assert [line.split()[0] for line in command("metrics")[1].splitlines()[1:]] == list(
+        cs.list_metrics()
+    )
 
 
 def test_internal(frame, command, results, tmp_path):
-    expected = {("truth", name): x for name, x in cs.internal_scores(frame[["x", "y"]], frame["truth"]).items()}
+    expected = {
+        ("truth", name): x
+        for name, x in cs.internal_scores(frame[["x", "y"]], frame["truth"]).items()
+    }
     frame[["id", "x", "y", "truth"]].to_csv("german.csv", sep=";", decimal=",", index=False)
     frame[["id", "x", "y"]][::-1].to_parquet("points.parquet", index=False)
     np.save("points.npy", frame[["x", "y"]])
@@ -93,21 +147,42 @@ def test_internal(frame, command, results, tmp_path):
     ]:
         assert results("internal", *arguments) == pytest.approx(expected)
     (tmp_path / "doubt.csv").write_text("x;label\n1,250;a\n2,500;a\n9,000;b\n")
-    assert "line 2: the comma in '1,250' may mark decimals or thousands" in command("internal", "doubt.csv", "--pred", "label")[2]
-    assert results("internal", "doubt.csv", "--pred", "label", "--decimal", ",")["label", "dunn"] == 5.2
+    assert (
+        "line 2: the comma in '1,250' may mark decimals or thousands"
+        in command("internal", "doubt.csv", "--pred", "label")[2]
+    )
+    assert (
+        results("internal", "doubt.csv", "--pred", "label", "--decimal", ",")["label", "dunn"]
+        == 5.2
+    )
     (tmp_path / "text.csv").write_text("x,label\n1,a\nlots,a\n9,b\n")
-    assert "line 3: 'lots' in column 'x' is not a finite number" in command("internal", "text.csv", "--pred", "label")[2]
+    assert (
+        "line 3: 'lots' in column 'x' is not a finite number"
+        in command("internal", "text.csv", "--pred", "label")[2]
+    )
 
 
 def test_label_text_stays_text(tmp_path, command):
-    names = ["=cmd|' /C calc'!A0", r"\input{x}$_&%", "\x1b[31m[bold]", "<img src=x>[a](b)|*c*", "@SUM(1)"]
-    pd.DataFrame({"true": names * 2, names[0]: names * 2}).to_csv(path := tmp_path / "t.csv", index=False)
+    names = [
+        "=cmd|' /C calc'!A0",
+        r"\input{x}$_&%",
+        "\x1b[31m[bold]",
+        "<img src=x>[a](b)|*c*",
+        "@SUM(1)",
+    ]
+    pd.DataFrame({"true": names * 2, names[0]: names * 2}).to_csv(
+        path := tmp_path / "t.csv", index=False
+    )
     shown = {}
     for style in ("table", "csv", "json", "markdown", "latex"):
-        status, shown[style], err = command("explain", path, "--truth", "true", "--pred", "=cmd*", "--output", style)
+        status, shown[style], err = command(
+            "explain", path, "--truth", "true", "--pred", "=cmd*", "--output", style
+        )
         assert status == 0
         assert "\x1b" not in shown[style] + err
-    assert not [cell for row in csv.reader(io.StringIO(shown["csv"])) for cell in row if cell[0] in "=@"]
+    assert not [
+        cell for row in csv.reader(io.StringIO(shown["csv"])) for cell in row if cell[0] in "=@"
+    ]
     assert [record["class"] for record in json.loads(shown["json"])["results"]] == names
     assert r"&lt;img src=x&gt;\[a\](b)\|\*c\*" in shown["markdown"]
     assert r"\textbackslash{}input\{x\}\$\_\&\%" in shown["latex"]
@@ -118,7 +193,10 @@ def test_label_text_stays_text(tmp_path, command):
     [
         (["nowhere.csv", "truth.csv"], "nowhere.csv: No such file"),
         (["table.csv"], "one table with --truth and --pred"),
-        (["table.csv", "--truth", "truht", "--pred", "x"], "no column 'truht'. Did you mean 'truth'"),
+        (
+            ["table.csv", "--truth", "truht", "--pred", "x"],
+            "no column 'truht'. Did you mean 'truth'",
+        ),
         (["truth.csv", "truth.csv", "--metrics", "nmii"], "Did you mean 'nmi'"),
         (["truth.csv", "gap.csv"], "gap.csv, line 3: a label is missing"),
         (["truth.csv", "few.csv"], "Choose --missing drop, singletons or cluster"),
@@ -160,7 +238,9 @@ def test_progress_shows_on_a_terminal_only(frame, command, monkeypatch):
 def test_help_needs_no_numba_and_a_missing_extra_is_one_line():
     def run(blocked, *arguments):
         code = f"import sys; sys.modules[{blocked!r}] = None; from clusterscore.cli import main; sys.exit(main())"
-        return subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
+        return subprocess.run(
+            [sys.executable, "-c", code, *arguments], capture_output=True, text=True
+        )
 
     assert "TRUTH PRED" in run("numba", "compare", "--help").stdout
     done = run("pyarrow", "compare", "a", "b")

@@ -50,7 +50,9 @@ def test_sweep(ax, report):
 
 def test_matrix(ax, report):
     assert plot.matrix(report.agreement(), report.metrics, ax=ax) is ax
-    assert [float(text.get_text()) for text in ax.texts] == pytest.approx(report.agreement().ravel(), abs=0.005)
+    assert [float(text.get_text()) for text in ax.texts] == pytest.approx(
+        report.agreement().ravel(), abs=0.005
+    )
 
 
 def test_silhouette(ax):

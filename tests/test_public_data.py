@@ -20,7 +20,9 @@ def test_the_semeval_2007_table(results):
     published = pd.read_csv(folder / "published.tsv", sep="\t", index_col=0)
     ours = published.copy()
     for column, metric in SEMEVAL.items():
-        scores["random_mean_of_10", metric] = np.mean([scores[f"random{i}", metric] for i in range(1, 11)])
+        scores["random_mean_of_10", metric] = np.mean(
+            [scores[f"random{i}", metric] for i in range(1, 11)]
+        )
         ours[column] = [round(100 * scores[system, metric], 1) for system in published.index]
     assert ours.equals(published)
     rho = cs.metric_agreement(ours)
@@ -29,25 +31,42 @@ def test_the_semeval_2007_table(results):
 
 def test_email_eu_core(results):
     folder = public_data("email-eu-core")
-    files = [folder / name for name in ("email-Eu-core-department-labels.txt", "infomap.clu", "mcl.out")]
+    files = [
+        folder / name for name in ("email-Eu-core-department-labels.txt", "infomap.clu", "mcl.out")
+    ]
     assert round(results("compare", *files, "--missing", "drop")["infomap", "ami"], 3) == 0.581
-    truth, modules = (pd.read_csv(f, sep=" ", comment="#", header=None, index_col=0)[1] for f in files[:2])
+    truth, modules = (
+        pd.read_csv(f, sep=" ", comment="#", header=None, index_col=0)[1] for f in files[:2]
+    )
     assert_peers_agree(truth[modules.index], modules)
 
 
 def test_sc_midbrain(results):
     path = public_data("sc-midbrain/seurat_metadata.csv.gz")
     frame = pd.read_csv(path)
-    scores = results("compare", path, "--truth", "celltype", "--pred", "seurat_clusters", "RNA_snn*")
-    assert scores["RNA_snn_res.4", "ari"] == cs.adjusted_rand_score(frame["celltype"], frame["seurat_clusters"])
+    scores = results(
+        "compare", path, "--truth", "celltype", "--pred", "seurat_clusters", "RNA_snn*"
+    )
+    assert scores["RNA_snn_res.4", "ari"] == cs.adjusted_rand_score(
+        frame["celltype"], frame["seurat_clusters"]
+    )
     assert_peers_agree(frame["celltype"], frame["seurat_clusters"])
 
 
 def assert_peers_agree(true, pred):
-    for name in ("adjusted_mutual_info_score", "adjusted_rand_score", "v_measure_score", "fowlkes_mallows_score"):
-        assert getattr(cs, name)(true, pred) == pytest.approx(getattr(sk, name)(true, pred), abs=1e-11)
+    for name in (
+        "adjusted_mutual_info_score",
+        "adjusted_rand_score",
+        "v_measure_score",
+        "fowlkes_mallows_score",
+    ):
+        assert getattr(cs, name)(true, pred) == pytest.approx(
+            getattr(sk, name)(true, pred), abs=1e-11
+        )
     true, pred = pd.factorize(true)[0], pd.factorize(pred)[0]
-    assert cs.compare(true, pred)["nrmi_dm"] == pytest.approx(normalized_mutual_information(pred, true), abs=1e-4)
+    assert cs.compare(true, pred)["nrmi_dm"] == pytest.approx(
+        normalized_mutual_information(pred, true), abs=1e-4
+    )
     flat = cs.reduced_mutual_info_score(pred, true, method="effective_columns", base=2) * len(true)
     assert flat == pytest.approx(mutual_information(pred, true, variation="reduced_flat"))
 
@@ -67,7 +86,10 @@ def test_real_formats(name, objects, has_ids):
 
 
 def test_mmseqs_has_the_label_first():
-    assert "labels from column '1'" in read_labels(public_data("mmseqs/clusterRes_cluster.tsv.gz")).description
+    assert (
+        "labels from column '1'"
+        in read_labels(public_data("mmseqs/clusterRes_cluster.tsv.gz")).description
+    )
 
 
 @pytest.mark.parametrize("name", ["com-youtube.top5000.cmty.txt.gz", "com-youtube.all.cmty.txt.gz"])
@@ -81,4 +103,6 @@ def test_landsats_numeric_header_is_not_guessed(command, results):
     assert "--header or --no-header" in command("internal", path, "--pred", "37")[2]
     frame = pd.read_csv(path, sep="\t")
     expected = sk.silhouette_score(frame.iloc[:, :-1], frame["37"])
-    assert results("internal", path, "--pred", "37", "--header")["37", "silhouette"] == pytest.approx(expected)
+    assert results("internal", path, "--pred", "37", "--header")[
+        "37", "silhouette"
+    ] == pytest.approx(expected)

@@ -26,7 +26,12 @@ def work(_=None):
 
 
 def python(code, **environment):
-    done = subprocess.run([sys.executable, "-c", code], env={**os.environ, **environment}, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", code],
+        env={**os.environ, **environment},
+        capture_output=True,
+        text=True,
+    )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout.strip()
 
@@ -110,14 +115,22 @@ def installed(tmp_path):
     """A private copy of the package, and a way to call a kernel that calls one in another file."""
     copy = tmp_path / "clusterscore"
     shutil.copytree(Path(cs.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__"))
-    (copy / "_kernels/callee.py").write_text("from .jit import kernel\n@kernel\ndef one(): return 1\n")
+    (copy / "_kernels/callee.py").write_text(
+        "from .jit import kernel\n@kernel\ndef one(): return 1\n"
+    )
     (copy / "_kernels/caller.py").write_text(
         "from .jit import kernel\nfrom .callee import one\n@kernel\ndef two(): return 2 * one()\n"
     )
     code = "from clusterscore._kernels.caller import two; print(two(), len(two.stats.cache_hits))"
 
     def call(**environment):
-        return python(code, PYTHONPATH=str(tmp_path), PYTHONDONTWRITEBYTECODE="1", NUMBA_CACHE_DIR="", **environment)
+        return python(
+            code,
+            PYTHONPATH=str(tmp_path),
+            PYTHONDONTWRITEBYTECODE="1",
+            NUMBA_CACHE_DIR="",
+            **environment,
+        )
 
     return copy / "_kernels", call
 

@@ -34,6 +34,7 @@ from clusterscore.evaluation.ensemble import evaluate_ensemble
 from clusterscore.evaluation.evaluate import evaluate
 from clusterscore.evaluation.explain import explain
 from clusterscore.evaluation.internal import internal_scores
+from clusterscore.evaluation.listing import list_metrics
 from clusterscore.evaluation.pairwise import pairwise_scores
 from clusterscore.functions.information import (
     cluster_entropy_score,
@@ -70,7 +71,6 @@ from clusterscore.functions.reduced import (
     normalized_reduced_mutual_info_score,
     reduced_mutual_info_score,
 )
-from clusterscore.registry import list_metrics
 from clusterscore.table.accumulator import TableAccumulator
 from clusterscore.table.contingency import ContingencyTable
 

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from math import inf
 from typing import Any
 
 from clusterscore._errors import invalid_parameter, suggestion
-from clusterscore._text import Tabular
 from clusterscore.external import information, matching, overlap, pairs, reduced, standardized
 from clusterscore.internal import centroids, dbcv, dunn, silhouette
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Metric:
     """A metric and its properties. `function` takes a `Summary`, or `Points` if internal."""
 
@@ -31,8 +30,9 @@ class Metric:
     adjusted: bool = False  # for chance
     counting: bool = False  # needs whole counts
     reads_cells: bool = False  # not only the size spectra
-    slow: bool = False  # may cost far more than counting
     cost: str = "spectra"
+    # If it may cost far more than counting: about how many 10 ns, from the objects and the cells.
+    effort: Callable[[float, float], float] | None = None
     # Keywords for `function` that make it treat some tables alike, so that they can be ranked.
     shared_options: Callable[[Iterable[Any]], dict[str, Any]] | None = None
 
@@ -40,8 +40,9 @@ class Metric:
         """The value, signed so that more is better."""
         return value if self.higher_is_better else -value
 
-    def __repr__(self) -> str:
-        return f"<Metric {self.name}: {self.formula}>"
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle by name, so that a report can travel between processes."""
+        return partial(lookup, internal=self.family == "internal"), (self.name,)
 
 
 def _averaged(name: str, function: Callable[..., float], top: str, **traits: Any) -> list[Metric]:
@@ -71,7 +72,9 @@ _information = partial(Metric, family="information")
 _reduced = partial(Metric, family="reduced", low=-inf, counting=True)
 _pairs = partial(Metric, family="pairs", counting=True)
 _overlap = partial(Metric, family="overlap", reads_cells=True, cost="cells")
-_matching = partial(Metric, family="matching", reads_cells=True, slow=True, cost="matching")
+_matching = partial(
+    Metric, family="matching", reads_cells=True, cost="matching", effort=lambda n, cells: 50 * cells
+)
 _internal = partial(Metric, family="internal")
 
 # fmt: off
@@ -97,8 +100,9 @@ _ROWS = [
                  higher_is_better=False, symmetric=True),
     _information("smi", standardized.smi, formula="(I - E I) / sd(I)",
                  misleads="It measures significance, not closeness, and grows with n.",
-                 low=-inf, high=inf, symmetric=True, adjusted=True, counting=True, slow=True,
-                 cost="budgeted", shared_options=standardized.shared_options),
+                 low=-inf, high=inf, symmetric=True, adjusted=True, counting=True,
+                 cost="budgeted", effort=lambda n, cells: min(2e4 * n, 2e8),
+                 shared_options=standardized.shared_options),
     _information("q2", information.q2, formula="sum M(a_i,R) / (n H(a|b) + sum M(b_j,R))",
                  misleads="With large n, splitting classes costs almost nothing.", counting=True),
     _information("cluster_entropy", information.cluster_entropy, formula="H(a|b) / ln R",
@@ -106,11 +110,11 @@ _ROWS = [
 
     _reduced("rmi", reduced.rmi, formula="(I0 - ln Omega(a,b)) / n",
              misleads="It undervalues good clusterings that have many small clusters.",
-             high=inf, symmetric=True, slow=True, cost="budgeted",
+             high=inf, symmetric=True, cost="budgeted", effort=lambda n, cells: 5e5,
              shared_options=partial(reduced.shared_options, normalized=False)),
     _reduced("nrmi", reduced.nrmi, formula="2 RMI(a,b) / (RMI(a,a) + RMI(b,b))",
              misleads="An estimate is unreliable when either self-RMI is small.",
-             symmetric=True, slow=True, cost="budgeted",
+             symmetric=True, cost="budgeted", effort=lambda n, cells: 5e5,
              shared_options=partial(reduced.shared_options, normalized=True)),
     _reduced("rmi_dm", reduced.rmi_dm, formula="(I0 + D(a) - D(columns)) / n",
              misleads="It depends on which side is the truth.", high=inf),
@@ -210,49 +214,3 @@ def select(names: Iterable[str] | str | None, *, internal: bool = False) -> list
     if not rows:
         raise ValueError("metrics is empty; pass None for the default set.")
     return list(rows.values())
-
-
-class MetricList(Tabular, Mapping[str, Metric]):
-    """The metrics by name. Prints as a table."""
-
-    def __getitem__(self, name: str) -> Metric:
-        return METRICS[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(METRICS)
-
-    def __len__(self) -> int:
-        return len(METRICS)
-
-    def to_records(self) -> list[dict[str, Any]]:
-        """A dict for each metric."""
-        return [
-            {
-                "metric": row.name,
-                "family": row.family,
-                "range": f"{row.low:g} to {row.high:g}",
-                "better": "higher" if row.higher_is_better else "lower",
-                "symmetric": row.symmetric,
-                "adjusted": row.adjusted,
-                "formula": row.formula,
-            }
-            for row in _ROWS
-        ]
-
-
-def list_metrics() -> MetricList:
-    """Every metric that can be asked for by name.
-
-    Returns
-    -------
-    Mapping
-        From each name to a row with the attributes ``name``, ``family``, ``low``, ``high``,
-        ``higher_is_better``, ``symmetric``, ``adjusted``, ``formula`` and ``misleads``. It prints
-        as a table.
-
-    Examples
-    --------
-    >>> list_metrics()["vi"].higher_is_better
-    False
-    """
-    return MetricList()

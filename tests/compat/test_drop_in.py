@@ -15,7 +15,9 @@ import clusterscore as cs
 from clusterscore.compat.patch import NAMES
 from tests.support import CASES, noisy_pair
 
-TWO_LABELINGS = [name for name in NAMES if "labels_pred" in inspect.signature(getattr(cs, name)).parameters]
+TWO_LABELINGS = [
+    name for name in NAMES if "labels_pred" in inspect.signature(getattr(cs, name)).parameters
+]
 
 
 def argument(value):
@@ -37,13 +39,17 @@ def test_hard_case(case):
         answer = function(*args, **options)
     assert bool(caught) == (case.get("warns", False) or case["id"] == "labels-none-silhouette")
     assert all(warning.filename == __file__ for warning in caught)
-    np.testing.assert_allclose(answer, case["expected"], case["tolerance"]["rel"], case["tolerance"]["abs"])
+    np.testing.assert_allclose(
+        answer, case["expected"], case["tolerance"]["rel"], case["tolerance"]["abs"]
+    )
 
 
 @pytest.mark.parametrize("name", sk.__all__)
 def test_signatures(name):
     def shape(function):
-        return [(p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()]
+        return [
+            (p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()
+        ]
 
     theirs = [p for p in shape(getattr(sk, name)) if p[2] != "deprecated"]
     assert shape(getattr(cs, name)) == theirs
@@ -75,11 +81,16 @@ def test_contingency_matrix_options():
 
 @pytest.mark.parametrize(
     "labels",
-    [np.ma.array([0, 0, 1, 1], mask=[0, 1, 0, 0]), np.array(["2020", "NaT", "NaT", "2021"], "M8[D]")],
+    [
+        np.ma.array([0, 0, 1, 1], mask=[0, 1, 0, 0]),
+        np.array(["2020", "NaT", "NaT", "2021"], "M8[D]"),
+    ],
 )
 def test_doubtful_input_gets_scikit_learns_answer_and_a_warning(labels):
     with pytest.warns(UserWarning, match="has m"):
-        assert cs.adjusted_rand_score(labels, [0, 0, 1, 2]) == sk.adjusted_rand_score(labels, [0, 0, 1, 2])
+        assert cs.adjusted_rand_score(labels, [0, 0, 1, 2]) == sk.adjusted_rand_score(
+            labels, [0, 0, 1, 2]
+        )
 
 
 def test_errors_keep_their_types():

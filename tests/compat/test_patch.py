@@ -17,9 +17,20 @@ import clusterscore as cs
 from tests.support import ROOT
 
 
-@pytest.mark.skipif(tuple(map(int, sklearn.__version__.split(".")[:2])) < (1, 9), reason="we follow 1.9")
+@pytest.mark.skipif(
+    tuple(map(int, sklearn.__version__.split(".")[:2])) < (1, 9), reason="we follow 1.9"
+)
 def test_scikit_learns_own_tests_pass(tmp_path):
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "tests.compat.bind_ours", "-p", "no:cacheprovider"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "tests.compat.bind_ours",
+        "-p",
+        "no:cacheprovider",
+    ]
     done = subprocess.run(
         [*command, "--pyargs", "sklearn.metrics.cluster.tests"],
         cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(ROOT)}, capture_output=True, text=True,
@@ -44,7 +55,13 @@ def test_patching_and_unpatching():
 
 def test_grid_search_by_name():
     X, y = make_blobs(120, centers=3, cluster_std=0.3, random_state=1)
-    search = GridSearchCV(KMeans(n_init=3, random_state=0), {"n_clusters": [2, 3, 5]}, scoring="adjusted_rand_score", cv=2, n_jobs=2)
+    search = GridSearchCV(
+        KMeans(n_init=3, random_state=0),
+        {"n_clusters": [2, 3, 5]},
+        scoring="adjusted_rand_score",
+        cv=2,
+        n_jobs=2,
+    )
     with cs.patch_sklearn():
         search.fit(X, y)
     assert search.scorer_._score_func is cs.adjusted_rand_score
@@ -52,11 +69,15 @@ def test_grid_search_by_name():
 
 
 @pytest.mark.filterwarnings("ignore:One or more of the test scores")
-@pytest.mark.parametrize("metric", ["silhouette", "calinski_harabasz", "davies_bouldin", "dunn", "dbcv"])
+@pytest.mark.parametrize(
+    "metric", ["silhouette", "calinski_harabasz", "davies_bouldin", "dunn", "dbcv"]
+)
 def test_grid_search_with_no_labels(metric):
     X, _ = make_blobs(150, centers=[[0, 0], [9, 0], [0, 9]], cluster_std=0.5, random_state=1)
     scorer = pickle.loads(pickle.dumps(cs.internal_scorer(metric)))
-    search = GridSearchCV(KMeans(n_init=3, random_state=0), {"n_clusters": [1, 2, 3, 6]}, scoring=scorer, cv=2)
+    search = GridSearchCV(
+        KMeans(n_init=3, random_state=0), {"n_clusters": [1, 2, 3, 6]}, scoring=scorer, cv=2
+    )
     assert search.fit(X).best_params_ == {"n_clusters": 3}
 
 
@@ -64,5 +85,7 @@ def test_grid_search_with_no_labels(metric):
 def test_an_estimator_that_cannot_predict():
     X, _ = make_moons(300, noise=0.04, random_state=0)
     everything = [(np.arange(300), np.arange(300))]
-    search = GridSearchCV(DBSCAN(), {"eps": [0.05, 0.2, 2]}, scoring=cs.internal_scorer("dbcv"), cv=everything)
+    search = GridSearchCV(
+        DBSCAN(), {"eps": [0.05, 0.2, 2]}, scoring=cs.internal_scorer("dbcv"), cv=everything
+    )
     assert search.fit(X).best_params_ == {"eps": 0.2}

@@ -19,7 +19,9 @@ def test_subtracting_a_block_equals_recounting():
     true, pred = noisy_pair(np.random.default_rng(0), 30, 4)  # so each block is one object
     report = cs.evaluate(true, {"x": pred}, metrics=["ami", "bcubed_f", "kappa"])
     for metric in report.metrics:
-        left_out = [cs.compare(np.delete(true, i), np.delete(pred, i), metric)[metric] for i in range(30)]
+        left_out = [
+            cs.compare(np.delete(true, i), np.delete(pred, i), metric)[metric] for i in range(30)
+        ]
         margin = t.ppf(0.975, 29) * np.sqrt(29 * np.var(left_out))
         assert report.value("x", metric) - report.interval("x", metric)[0] == pytest.approx(margin)
 
@@ -27,7 +29,10 @@ def test_subtracting_a_block_equals_recounting():
 @pytest.mark.parametrize("groups", [None, np.arange(900) // 30])
 def test_seeds_and_identical_candidates(groups):
     true, pred = noisy_pair(np.random.default_rng(0), 900, 4)
-    first, again, other = (cs.evaluate(true, {"a": pred, "b": pred + 1}, groups=groups, random_state=s) for s in (1, 1, 2))
+    first, again, other = (
+        cs.evaluate(true, {"a": pred, "b": pred + 1}, groups=groups, random_state=s)
+        for s in (1, 1, 2)
+    )
     assert first.interval("a", "ami") == again.interval("a", "ami") != other.interval("a", "ami")
     test = first.paired_test("a", "b", "ami")
     assert (test.difference, test.low, test.high, test.p_value) == (0, 0, 0, 1)

@@ -18,7 +18,9 @@ def systems():
     rng = np.random.default_rng(0)
     truth = rng.integers(0, 6, 600)
     moved = {"fair": 0.3, "good": 0.1, "poor": 0.7}
-    return truth, {k: np.where(rng.random(600) < p, rng.integers(0, 6, 600), truth) for k, p in moved.items()}
+    return truth, {
+        k: np.where(rng.random(600) < p, rng.integers(0, 6, 600), truth) for k, p in moved.items()
+    }
 
 
 @pytest.mark.parametrize("frame", [dict, pd.DataFrame, pl.DataFrame])
@@ -46,7 +48,9 @@ def test_ranking_and_records(systems):
     assert tuple(frame.loc[("good", "ami"), ["low", "high"]]) == report.interval("good", "ami")
     assert frame["baseline"].sum() == 6
     assert str(report).splitlines()[1].startswith("good")
-    assert pickle.loads(pickle.dumps(cs.evaluate(*systems, metrics="nrmi"))).ranking("nrmi") == ranking
+    assert (
+        pickle.loads(pickle.dumps(cs.evaluate(*systems, metrics="nrmi"))).ranking("nrmi") == ranking
+    )
 
 
 def test_label_text_is_escaped():
@@ -61,7 +65,9 @@ def test_agreement(systems):
     assert report.agreement().tolist() == [[1, 1], [1, 1]]
     assert report.agreement(["poor", "fair", "good"])[-1].tolist() == [-1, -1, 1]
     scores = np.random.default_rng(0).integers(0, 5, (3, 12))
-    assert cs.metric_agreement(dict(zip("zab", scores, strict=True))) == pytest.approx(spearmanr(scores.T)[0])
+    assert cs.metric_agreement(dict(zip("zab", scores, strict=True))) == pytest.approx(
+        spearmanr(scores.T)[0]
+    )
     assert cs.metric_agreement({"a": {"x": 1, "y": 2}, "b": {"y": 5, "x": 3}})[0, 1] == 1
     with pytest.raises(ValueError, match="inconsistent numbers"):
         cs.metric_agreement({"a": [1, 2], "b": [1, 2, 3]})
@@ -73,16 +79,23 @@ def test_groups(weight):
     true, pred = noisy_pair(rng, 141_000, 8)
     groups = np.where(np.arange(141_000) % 100, 99, rng.integers(0, 30, 141_000))
     report = cs.evaluate(true, {"x": pred}, metrics="ami", groups=groups, group_weight=weight)
-    expected = {g: adjusted_mutual_info_score(true[groups == g], pred[groups == g]) for g in np.unique(groups)}
+    expected = {
+        g: adjusted_mutual_info_score(true[groups == g], pred[groups == g])
+        for g in np.unique(groups)
+    }
     assert report.group_scores("x", "ami") == pytest.approx(expected)
     weights = np.unique(groups, return_counts=True)[1] if weight == "size" else None
-    assert report.value("x", "ami") == pytest.approx(np.average(list(expected.values()), weights=weights))
+    assert report.value("x", "ami") == pytest.approx(
+        np.average(list(expected.values()), weights=weights)
+    )
 
 
 def test_everything_is_joined_by_id():
     truth = pd.Series([0, 0, 1, 1, 0, 1], index=list("abcdef"))
     groups = dict(zip("fedcba", "vvuuuu", strict=True))
-    report = cs.evaluate(truth, {"x": truth[::-1][2:]}, metrics="ari", groups=groups, missing="drop")
+    report = cs.evaluate(
+        truth, {"x": truth[::-1][2:]}, metrics="ari", groups=groups, missing="drop"
+    )
     assert report.group_scores("x", "ari") == pytest.approx({"u": 1, "v": np.nan}, nan_ok=True)
     assert report.value("x", "ari") == 1
     assert "covers 4 of the 6 objects" in report.notes[0]
@@ -91,12 +104,17 @@ def test_everything_is_joined_by_id():
 def test_notes_on_trivial_answers():
     truth = np.array([0] * 16 + [1, 1, 2, 2])
     fine = np.arange(20) // 2
-    report = cs.evaluate(truth, {"fine": fine, "copy": 9 - fine}, metrics="best_match_f", groups=np.arange(20) // 10)
+    report = cs.evaluate(
+        truth, {"fine": fine, "copy": 9 - fine}, metrics="best_match_f", groups=np.arange(20) // 10
+    )
     assert report.notes[:5] == [
         "The one cluster baseline ties or beats fine, copy on best_match_f.",
         "The shuffled baseline ties or beats fine, copy on best_match_f.",
         "These candidates are identical partitions: fine, copy.",
-        *(f"The truth is a merge of the clusters of {x}. If it was made from them, its scores are circular." for x in ("fine", "copy")),
+        *(
+            f"The truth is a merge of the clusters of {x}. If it was made from them, its scores are circular."
+            for x in ("fine", "copy")
+        ),
     ]
     assert report.notes[5].startswith("1 of 2 groups have a single class")
 

@@ -35,7 +35,10 @@ SAVED_AS = {
     "CRLF": CSV.replace("\n", "\r\n"),
     "CR": CSV.replace("\n", "\r"),
     "no last line break": CSV.rstrip(),
-    **{name: CSV.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")},
+    **{
+        name: CSV.encode(name)
+        for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+    },
     "gzip": gzip.compress(CSV.encode()),
     "title": "Clusters of 2024\n\n" + CSV,
     "padded title": "Clusters of 2024,\n,\n" + CSV,
@@ -75,7 +78,11 @@ def test_a_table_as_people_save_it(tmp_path, form, column, name):
         ("a,b,c\nd,e,f\n", "abcdef", "111222"),
         ("% note\n*Vertices 3\n   5\n   5\n   6\n", "123", "556"),
         ("# v2\n# node_id module flow\n9 1 0.5\n7 2 0.25\n", "97", "12"),
-        ("w.n w.n.1 w.n.a/1 w.n.b/3\nw.n w.n.2 w.n.b/2 w.n.a/2 !! tie\n", ["w.n.1", "w.n.2"], ["w.n.b", "w.n.b+w.n.a"]),
+        (
+            "w.n w.n.1 w.n.a/1 w.n.b/3\nw.n w.n.2 w.n.b/2 w.n.a/2 !! tie\n",
+            ["w.n.1", "w.n.2"],
+            ["w.n.b", "w.n.b+w.n.a"],
+        ),
     ],
 )
 def test_formats_are_told_apart(tmp_path, content, ids, labels):
@@ -87,9 +94,19 @@ def test_formats_are_told_apart(tmp_path, content, ids, labels):
 @pytest.mark.parametrize(
     ("content", "message", "options", "labels"),
     [
-        ("a b\nc d\n", "line 1: .*pairs or clusters of two.*--format", {"format": "clusters"}, "1122"),
+        (
+            "a b\nc d\n",
+            "line 1: .*pairs or clusters of two.*--format",
+            {"format": "clusters"},
+            "1122",
+        ),
         ("1 2\n3 4\n", "pairs or clusters of two", {"format": "label-id"}, "13"),
-        ("fruit\npear\nplum\npear\n", "line 1: 'fruit' may be a header or data.*--no-header", {"header": True}, ["pear", "plum", "pear"]),
+        (
+            "fruit\npear\nplum\npear\n",
+            "line 1: 'fruit' may be a header or data.*--no-header",
+            {"header": True},
+            ["pear", "plum", "pear"],
+        ),
         ("id,a,b\n1,x,y\n2,x,z\n", "which column has the labels.*--pred", {"column": "b"}, "yz"),
     ],
 )
@@ -154,8 +171,12 @@ def test_any_labels_survive_a_round_trip_across_blocks(tmp_path, monkeypatch):
     rng, letters = np.random.default_rng(0), list("ab1.,;#\"'é \t|\n")
     for _ in range(150):
         names = ["x" + "".join(rng.choice(letters, rng.integers(0, 6))) + "y" for _ in range(5)]
-        frame = pd.DataFrame({"id": rng.permutation(200).astype(str), "label": rng.choice(names, 200)})
-        text = frame.to_csv(index=False, sep=rng.choice([",", ";", "\t"]), lineterminator=rng.choice(["\n", "\r\n"]))
+        frame = pd.DataFrame(
+            {"id": rng.permutation(200).astype(str), "label": rng.choice(names, 200)}
+        )
+        text = frame.to_csv(
+            index=False, sep=rng.choice([",", ";", "\t"]), lineterminator=rng.choice(["\n", "\r\n"])
+        )
         content = text.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
         assert as_dict(read(tmp_path, content, "a.csv")) == dict(frame.values)
 
@@ -164,14 +185,22 @@ def test_damaged_files_are_read_or_refused_in_one_line(tmp_path):
     rng, array = np.random.default_rng(0), io.BytesIO()
     np.save(array, np.arange(9))
     seeds = [x if isinstance(x, bytes) else x.encode() for x in SAVED_AS.values()]
-    seeds += [PAIRS.encode(), b"*Vertices 2\n1\n2\n", b"w w.1 a/1 b/2\nw w.2 c\n", b"a b c\nd\n", b"label\n"]
+    seeds += [
+        PAIRS.encode(),
+        b"*Vertices 2\n1\n2\n",
+        b"w w.1 a/1 b/2\nw w.2 c\n",
+        b"a b c\nd\n",
+        b"label\n",
+    ]
     seeds += [array.getvalue(), pd.DataFrame({"id": IDS, "label": LABELS}).to_parquet()]
     outcomes = {"read": 0, "refused": 0}
     for _ in range(2500):
         data = bytearray(seeds[rng.integers(len(seeds))])
         for _ in range(rng.integers(1, 4)):
             at = rng.integers(len(data) + 1)
-            data[at : at + rng.choice([0, 1, 9, 999])] = bytes(rng.choice(list(b'\n\r",; \t#*/1a\x00\xff'), rng.integers(3)).tolist())
+            data[at : at + rng.choice([0, 1, 9, 999])] = bytes(
+                rng.choice(list(b'\n\r",; \t#*/1a\x00\xff'), rng.integers(3)).tolist()
+            )
         format = rng.choice([None] * 8 + ["pairs", "lines", "clusters", "clu", "semeval", "tsv"])
         try:
             file = read(tmp_path, bytes(data), rng.choice(["a.txt", "a.csv"]), format=format)

@@ -182,3 +182,11 @@ def test_factorize_numbers_by_first_appearance(distinct):
 def test_bad_labels(function, labels, message):
     with pytest.raises(ValueError, match=message):
         function(labels, [0, 1, 2])
+
+
+@pytest.mark.parametrize("odd", [["x", "y"], [-1, -2], [pd.NA, pd.NA], [np.nan, np.nan]])
+def test_many_distinct_objects(odd):
+    codes = np.arange(90_000) % 60_000
+    labels = [*odd, *(f"id {code}" for code in codes[2:])]  # Python hashes -1 and -2 alike
+    codes[:2] = 70_000, 70_001
+    assert cs.compare(labels, codes, "ari", missing="singletons")["ari"] == 1

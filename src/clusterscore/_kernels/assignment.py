@@ -6,14 +6,14 @@ import math
 
 import numpy as np
 
-from clusterscore._kernels.jit import kernel
+from clusterscore._kernels.jit import kernel, subroutine
 from clusterscore._types import Floats, Ints
 
 _UNSEEN, _DONE = -1, -2
-_EFFORT = 10_000_000
+_EFFORT = 3_000_000
 
 
-@kernel
+@subroutine
 def _settle(heap: Ints, place: Ints, distance: Floats, size: int, at: int, column: int) -> None:
     """Put `column` in a binary heap, moving it up or down from the hole at `at`."""
     key = distance[column]
@@ -53,8 +53,8 @@ def assign_rows(
         if effort > _EFFORT:
             return position
         row, base = np.int64(todo[position]), 0.0
-        size = finished = np.int64(0)
-        best, end = math.inf, -1
+        size = finished = scanned = np.int64(0)
+        best, end, level = math.inf, -1, -math.inf
         while True:
             effort += 8 + starts[row + 1] - starts[row]
             for edge in range(starts[row], starts[row + 1]):
@@ -64,6 +64,10 @@ def assign_rows(
                     continue
                 if row_of[column] < 0:
                     best, end = length, column
+                elif place[column] == _UNSEEN and length <= level:
+                    # Nothing is nearer, so it skips the heap. Ties are then searched breadth first.
+                    distance[column], place[column], done[finished] = level, _DONE, column
+                    finished += 1
                 elif place[column] == _UNSEEN:
                     distance[column] = length
                     size += 1
@@ -74,20 +78,23 @@ def assign_rows(
                 else:
                     continue
                 via_edge[column], via_row[column] = edge, row
-            if not size or distance[heap[0]] >= best:
+            if scanned == finished and size and distance[heap[0]] < best:
+                column = np.int64(heap[0])
+                size -= 1
+                if size:
+                    _settle(heap, place, distance, size, np.int64(0), np.int64(heap[size]))
+                level, place[column], done[finished] = distance[column], _DONE, column
+                finished += 1
+            if scanned == finished or level >= best:
                 break
-            column = np.int64(heap[0])
-            size -= 1
-            if size:
-                _settle(heap, place, distance, size, np.int64(0), np.int64(heap[size]))
-            place[column], done[finished] = _DONE, column
-            finished += 1
+            column = np.int64(done[scanned])
+            scanned += 1
             row = np.int64(row_of[column])
             base = distance[column] - (costs[edge_of[row]] - prices[column])
         if end < 0:
             return -1
         for column in done[:finished]:
-            prices[column] += distance[column] - best
+            prices[column] += min(distance[column] - best, 0.0)
             place[column] = _UNSEEN
         for column in heap[:size]:
             place[column] = _UNSEEN

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from clusterscore._kernels.jit import distance_kernel, kernel
+from clusterscore._kernels.jit import distance_kernel, kernel, subroutine
 from clusterscore._types import Array, Floats, Ints
 
 _COINCIDENT = 1e-14  # of the clusters' spread: the rounding error of an offset
@@ -34,7 +34,7 @@ def add_offsets(points: Array, codes: Ints, scale: float, anchors: Floats, sums:
             sums[cluster, f] += points[i, f] * scale - anchors[cluster, f]
 
 
-@kernel
+@subroutine
 def _gap(x: float, anchor: float, offset: float) -> float:
     """Strict, so that a caller's freedom to reorder sums does not reach these subtractions."""
     return (x - anchor) - offset

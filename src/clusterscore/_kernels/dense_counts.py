@@ -9,15 +9,6 @@ from clusterscore._types import Array, Ints
 
 
 @kernel
-def extremes(values: Ints) -> tuple[int, int]:
-    """The least and greatest of at least one value."""
-    low = high = np.int64(values[0])
-    for i in range(len(values)):
-        low, high = min(low, np.int64(values[i])), max(high, np.int64(values[i]))
-    return int(low), int(high)
-
-
-@kernel
 def count_dense(
     true: Ints, pred: Ints, weights: Array | None, true_low: int, pred_low: int, table: Array
 ) -> int:

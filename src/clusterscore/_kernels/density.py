@@ -10,14 +10,14 @@ import math
 
 import numpy as np
 
-from clusterscore._kernels.jit import kernel
+from clusterscore._kernels.jit import kernel, subroutine
 from clusterscore._types import Floats, Ints
 
 _BATCH = 8
 _BLOCK = 256
 
 
-@kernel
+@subroutine
 def _squares(coordinates: Floats, point: int, start: int, out: Floats) -> None:
     """Squared distances from one point to len(out) points from `start`."""
     first, features = np.uint64(start), len(coordinates)
@@ -36,7 +36,7 @@ def _squares(coordinates: Floats, point: int, start: int, out: Floats) -> None:
             out[i] += p * p
 
 
-@kernel
+@subroutine
 def _core(squares: Floats, features: int, powers: Floats) -> float:
     """One point's core distance from its squared distances, which are used up."""
     size, least = len(squares), math.inf
@@ -90,7 +90,7 @@ def fill_cores(
         start = end
 
 
-@kernel
+@subroutine
 def _precedes(best: Floats, ends: Ints, i: int, j: int) -> bool:
     """Whether the edge at i comes before the one at j: by reach, lesser core, length, then ends."""
     for key in range(3):

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 
-from clusterscore._kernels.jit import kernel
+from clusterscore._kernels.jit import kernel, subroutine
 from clusterscore._kernels.log_gamma import log_multisets
 from clusterscore._types import Floats
 
 _GOLDEN = (3 - math.sqrt(5)) / 2
 
 
-@kernel
+@subroutine
 def _cost(columns: Floats, cells: Floats, rows: float, log_alpha: float) -> float:
     alpha = math.exp(log_alpha)
     return log_multisets(columns, rows * alpha) - log_multisets(cells, alpha)

@@ -6,12 +6,11 @@ keeps all 16 digits of a float, for near-independent, near-singleton and lopside
 
 from __future__ import annotations
 
-import math
 from decimal import Context, Decimal
 
 import numpy as np
 
-from clusterscore._kernels.jit import kernel
+from clusterscore._kernels.jit import subroutine
 
 Pair = tuple[float, float]
 
@@ -28,7 +27,7 @@ _LOGS = np.array([_split_log(1 + step / _STEPS) for step in range(_STEPS + 1)])
 _LN2_HIGH, _LN2_LOW = _split_log(2.0)
 
 
-@kernel
+@subroutine
 def add(x: Pair, y: Pair) -> Pair:
     """x + y. The bits do not depend on which comes first."""
     high = x[0] + y[0]
@@ -38,7 +37,7 @@ def add(x: Pair, y: Pair) -> Pair:
     return total, low - (total - high)
 
 
-@kernel
+@subroutine
 def product(x: float, y: float) -> Pair:
     """x * y exactly, by Dekker's splitting. Both must be below 1e290."""
     x_high = 134217729.0 * x
@@ -50,11 +49,11 @@ def product(x: float, y: float) -> Pair:
     return high, ((x_high * y_high - high) + x_high * y_low + x_low * y_high) + x_low * y_low
 
 
-@kernel
+@subroutine
 def scaled_log(weight: float, x: float) -> Pair:
-    """weight * ln x for x > 0: a tabulated logarithm near x, corrected by 2 artanh(s)."""
-    mantissa, exponent = math.frexp(x)
-    mantissa, power = 2 * mantissa, exponent - 1.0
+    """weight * ln x for normal x > 0: a tabulated logarithm near x, corrected by 2 artanh(s)."""
+    bits = np.float64(x).view(np.int64)
+    mantissa, power = 1 + (bits & (2**52 - 1)) / 2**52, (bits >> 52) - 1023.0
     step = int((mantissa - 1) * _STEPS + 0.5)
     centre = 1 + step / _STEPS
     bottom = mantissa + centre

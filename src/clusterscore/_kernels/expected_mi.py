@@ -13,7 +13,7 @@ from decimal import Context, Decimal, localcontext
 import numpy as np
 
 from clusterscore._kernels.double_double import add, product
-from clusterscore._kernels.jit import kernel
+from clusterscore._kernels.jit import kernel, subroutine
 from clusterscore._types import Floats, Ints
 
 NEGLIGIBLE = 1e-19  # of the weight at the centre of a distribution
@@ -40,7 +40,7 @@ def _forward_differences() -> Floats:
 _DIFFERENCES = _forward_differences()
 
 
-@kernel
+@subroutine
 def _by_walking(a: float, b: float, n: float) -> float:
     """Walk outwards from the mean by the ratio of successive probabilities.
 
@@ -79,7 +79,7 @@ def _by_walking(a: float, b: float, n: float) -> float:
     return chord + moment / total
 
 
-@kernel
+@subroutine
 def _by_moments(a: float, b: float, n: float, moments: Floats) -> float:
     """Taylor's series about a large mean, with central moments from Stein's identity."""
     mean = a * b / n
@@ -104,16 +104,21 @@ def _by_moments(a: float, b: float, n: float, moments: Floats) -> float:
 
 @kernel
 def fill_row_terms(
-    rows: Floats, columns: Floats, n: float, start: int, stop: int, out: Floats
+    rows: Floats,
+    columns: Floats,
+    n: float,
+    start: int,
+    stop: int,
+    falling: Floats,
+    moments: Floats | None,
+    out: Floats,
 ) -> None:
     """out[i] = the part of n EMI from classes of size rows[i], or 0 for classes of one object.
 
-    Both are spectra of at least two groups. Pairs with a mean up to 1 go by Newton's series,
+    Both are spectra. Pairs with a mean up to 1 go by Newton's series,
     E f(k) = sum of f's r-th difference times C(a,r) C(b,r) / C(n,r). It separates, so all such
     columns cost one running sum.
     """
-    work = np.empty(_TERMS + _MOMENTS + 1)
-    falling, moments = work[:_TERMS], work[_TERMS:]
     for r in range(_TERMS):
         falling[r] = 0.0
     small, b_log_b = 0, 0.0
@@ -136,38 +141,36 @@ def fill_row_terms(
         total = (series + a * (falling[1] * math.log1p((n - a) / a) - b_log_b / n), 0.0)
         for j in range(small, len(columns)):
             b = columns[j, 0]
-            large = a * b > _LARGE_MEAN * n
-            term = _by_moments(a, b, n, moments) if large else _by_walking(a, b, n)
+            if moments is None:
+                term = _by_walking(a, b, n)
+            else:
+                large = a * b > _LARGE_MEAN * n
+                term = _by_moments(a, b, n, moments) if large else _by_walking(a, b, n)
             total = add(total, (columns[j, 1] * term, 0.0))
         out[i] = rows[i, 1] * total[0]
 
 
 @kernel
-def finer_side(spectra: Floats, offsets: Ints, sums: Floats, table: int) -> int:
-    """0 if the rows have more entropy, 1 if the columns; ties go by the sizes, not the order."""
-    if sums[table, 4] != sums[table, 5]:
-        return int(sums[table, 4] < sums[table, 5])
-    rows, columns, end = offsets[3 * table], offsets[3 * table + 1], offsets[3 * table + 2]
-    for i in range(min(columns - rows, end - columns)):
-        for k in range(2):
-            if spectra[rows + i, k] != spectra[columns + i, k]:
-                return int(spectra[rows + i, k] < spectra[columns + i, k])
-    return 0
-
-
-@kernel
 def fill_stack_terms(
-    spectra: Floats, offsets: Ints, sums: Floats, with_terms: bool, out: Floats, singletons: Floats
+    spectra: Floats,
+    bounds: Ints,
+    sizes: Floats,
+    falling: Floats,
+    moments: Floats | None,
+    out: Floats,
 ) -> None:
-    """For the finer side of every table: its groups of one object, and `fill_row_terms`.
+    """`fill_row_terms` for many tables; `out` runs beside `spectra`.
 
-    `out` runs beside `spectra`. Tables with one group on a side are skipped.
+    Table t has sizes[t] objects, its rows at bounds[t, 0]:bounds[t, 1] of `spectra`, and its
+    columns at bounds[t, 2]:bounds[t, 3].
     """
-    for table in range(len(sums)):
-        if sums[table, 1] > 1 and sums[table, 2] > 1:
-            side = finer_side(spectra, offsets, sums, table)
-            start, stop = offsets[3 * table + side], offsets[3 * table + side + 1]
-            singletons[table] = spectra[start, 1] if spectra[start, 0] == 1 else 0.0
-            if with_terms:
-                columns = spectra[offsets[3 * table + 1 - side] : offsets[3 * table + 2 - side]]
-                fill_row_terms(spectra, columns, sums[table, 0], start, stop, out)
+    for t in range(len(sizes)):
+        columns = spectra[bounds[t, 2] : bounds[t, 3]]
+        fill_row_terms(
+            spectra, columns, sizes[t], bounds[t, 0], bounds[t, 1], falling, moments, out
+        )
+
+
+def workspace(largest_mean: float) -> tuple[Floats, Floats | None]:
+    """`falling` and `moments`. Where no mean is large, None spares compiling that series."""
+    return np.empty(_TERMS), np.empty(_MOMENTS + 1) if largest_mean >= _LARGE_MEAN - 1 else None

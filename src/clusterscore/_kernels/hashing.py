@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from clusterscore._kernels.jit import kernel
+from clusterscore._kernels.jit import kernel, subroutine
 from clusterscore._types import Array, Ints
 
 _ONE = np.uint64(1)
 _BATCH = 64
 
 
-@kernel
+@subroutine
 def mix(key: Any) -> Any:
     """Spread a uint64 over all 64 bits of another."""
     key = (key ^ (key >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)

@@ -7,11 +7,11 @@ import math
 import numpy as np
 
 from clusterscore._kernels.expected_mi import NEGLIGIBLE
-from clusterscore._kernels.jit import kernel
+from clusterscore._kernels.jit import kernel, subroutine
 from clusterscore._types import Floats, Ints
 
 
-@kernel
+@subroutine
 def distribution(n: float, a: float, b: float, out: Floats) -> tuple[int, int]:
     """The likely overlaps of random sets of a and b among n: (first, how many).
 
@@ -69,7 +69,7 @@ def fill_cell_values(
             at += size
 
 
-@kernel
+@subroutine
 def _expect(n: float, a: float, b: float, span: Ints, values: Floats, scratch: Floats) -> float:
     """The mean of a cell's tabulated values under another hypergeometric."""
     first, size = distribution(n, a, b, scratch)

@@ -6,7 +6,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
@@ -15,6 +15,9 @@ import numba
 from numba.core.caching import FunctionCache, NullCache
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+_njit = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 
 
 @cache
@@ -53,9 +56,7 @@ class _Cache(NullCache):  # type: ignore[misc]
 
 
 def _compile(function: F, fastmath: bool | set[str]) -> F:
-    compiled = numba.njit(
-        nogil=True, fastmath=fastmath, error_model="numpy", no_cfunc_wrapper=True
-    )(function)
+    compiled = _njit(fastmath=fastmath)(function)
     if os.environ.get("CLUSTERSCORE_CACHE") != "0":
         compiled._cache = _Cache(function)
     return cast(F, compiled)
@@ -64,6 +65,11 @@ def _compile(function: F, fastmath: bool | set[str]) -> F:
 def kernel(function: F) -> F:
     """Compile on first call, with strict IEEE arithmetic and without the GIL."""
     return _compile(function, fastmath=False)
+
+
+def subroutine(function: F) -> F:
+    """As `kernel`, but quicker to compile. Only kernels may call it: it has no entry for Python."""
+    return cast(F, _njit(fastmath=False, no_cpython_wrapper=True)(function))
 
 
 def distance_kernel(function: F) -> F:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 
-from clusterscore._kernels.jit import kernel
+from clusterscore._kernels.jit import kernel, subroutine
 from clusterscore._types import Floats
 
 HALF_LOG_2PI = math.log(2 * math.pi) / 2
 
 
-@kernel
+@subroutine
 def stirling_gap(x: float) -> float:
     """ln x! less Stirling's approximation (x + 1/2) ln x - x + ln(2 pi) / 2, for x > 0."""
     if x < 12:

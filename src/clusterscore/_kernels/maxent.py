@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from clusterscore._kernels.jit import kernel
+from clusterscore._kernels.jit import kernel, subroutine
 from clusterscore._kernels.log_gamma import HALF_LOG_2PI, stirling_gap
 from clusterscore._types import Floats
 
@@ -92,7 +92,7 @@ def newton_step(
     return gain, log_det
 
 
-@kernel
+@subroutine
 def _skew_term(mean: float, excess: float) -> float:
     """The negative binomial's correction to the Gaussian density of one sum."""
     shape = mean * mean / excess

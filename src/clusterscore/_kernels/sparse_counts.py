@@ -86,3 +86,18 @@ def count_buckets(
             counts[cell] = slots[slot, 1]
             slots[slot, 1] = 0
     return int(np.int64(end))
+
+
+@kernel
+def order_by_bucket(left: Ints, right: Ints, order: Ints, bounds: Ints) -> None:
+    """Like `deal`, but for pairs of any integers and len(bounds) - 2 buckets; gives positions."""
+    buckets, places = np.uint64(len(bounds) - 2), np.empty(len(left), np.uint32)
+    for i in range(len(left)):
+        key = mix(mix(np.uint64(np.int64(left[i]))) + np.uint64(np.int64(right[i])))
+        places[i] = (key >> _HALF) * buckets >> _HALF
+        bounds[places[i] + 2] += 1
+    for bucket in range(2, len(bounds)):
+        bounds[bucket] += bounds[bucket - 1]
+    for i in range(len(left)):
+        order[bounds[places[i] + 1]] = i
+        bounds[places[i] + 1] += 1

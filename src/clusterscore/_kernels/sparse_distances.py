@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import numpy as np
 
-from clusterscore._kernels.jit import kernel
+from clusterscore._kernels.jit import kernel, subroutine
 from clusterscore._kernels.strips import CANCELLED
 from clusterscore._types import Floats, Ints
 
 Compressed = tuple[Ints, Ints, Floats]
 
 
-@kernel
+@subroutine
 def _cost(gap: float, squared: bool) -> float:
     return gap * gap if squared else abs(gap)
 
 
-@kernel
+@subroutine
 def _by_merging(left: Compressed, i: int, right: Compressed, j: int, squared: bool) -> float:
     p, p_end, q, q_end, total = left[0][i], left[0][i + 1], right[0][j], right[0][j + 1], 0.0
     while p < p_end or q < q_end:

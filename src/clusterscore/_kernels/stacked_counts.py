@@ -8,20 +8,21 @@ from __future__ import annotations
 
 import numpy as np
 
-from clusterscore._kernels.dense_counts import add_margin, dense_cells
-from clusterscore._kernels.jit import kernel
+from clusterscore._kernels.dense_counts import dense_cells
+from clusterscore._kernels.jit import kernel, subroutine
 from clusterscore._types import Ints
 
 StackArrays = tuple[Ints, Ints, Ints, Ints, Ints, Ints]
 
 
-@kernel
+@subroutine
 def _append_table(
     true: Ints, pred: Ints, height: int, width: int, scratch: Ints, out: StackArrays, table: int
 ) -> None:
     """Count one table. `scratch` has 2 len(true) + height + width + 1 entries."""
     row_sums, column_sums, counts, rows, columns, starts = out
     begin = end = starts[table, 2]
+    a, b = row_sums[starts[table, 0] :], column_sums[starts[table, 1] :]
     if height * width <= 2 * len(true):
         for i in range(height * width):
             scratch[i] = 0
@@ -29,6 +30,12 @@ def _append_table(
             scratch[np.uint32(true[i] * width + pred[i])] += 1
         dense = scratch[: height * width].reshape((height, width))
         end = dense_cells(dense, rows, columns, counts, begin)
+        for row in range(height):
+            total = 0
+            for column in range(width):
+                total += dense[row, column]
+                b[column] += dense[row, column]
+            a[row] = total
     else:
         # Order the columns by row, then note each column's latest cell to spot repeats.
         cursor, latest = scratch[: height + 1], scratch[height + 1 : height + 1 + width]
@@ -51,9 +58,8 @@ def _append_table(
                     end += 1
                     latest[column] = end - begin
                 counts[begin + latest[column] - 1] += 1
-            done = cursor[row]
-    add_margin(rows[begin:end], counts[begin:end], row_sums[starts[table, 0] :])
-    add_margin(columns[begin:end], counts[begin:end], column_sums[starts[table, 1] :])
+                b[column] += 1
+            a[row], done = cursor[row] - done, cursor[row]
     starts[table + 1, 0] = starts[table, 0] + height
     starts[table + 1, 1] = starts[table, 1] + width
     starts[table + 1, 2] = end
@@ -69,7 +75,7 @@ def count_pairs(
         _append_table(codes[i], codes[j], sizes[i], sizes[j], scratch, out, table)
 
 
-@kernel
+@subroutine
 def _renumber(codes: Ints, local: Ints, out: Ints) -> int:
     """Code by first appearance and count the codes. `local` is zero before and after."""
     used = 0

@@ -134,10 +134,21 @@ def lift(points: Array, chosen: Ints, scale: float, centre: Floats, out: Floats)
 
 @distance_kernel
 def mend_squares(
-    points: Array, chosen: Ints, strip: Ints, scale: float, lifted: Floats, tile: Floats
+    points: Array,
+    chosen: Ints,
+    strip: Ints,
+    scale: float,
+    lifted: Floats,
+    radius: float,
+    tile: Floats,
 ) -> None:
-    """Recompute the entries of a tile of squared distances that cancelled."""
+    """Recompute the entries of a tile of squared distances that cancelled.
+
+    `radius` is the strip's largest squared norm; a point well beyond it is far from all of them.
+    """
     for j in range(len(chosen)):
+        if lifted[j, -2] > 1.2 * radius:
+            continue
         limit, doubtful = CANCELLED * lifted[j, -2], 0
         for i in range(len(strip)):
             doubtful += tile[j, i] < limit

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from clusterscore._kernels.double_double import Pair, add, product, scaled_log
-from clusterscore._kernels.jit import kernel
+from clusterscore._kernels.jit import kernel, subroutine
 from clusterscore._kernels.spectra import append_spectrum
 from clusterscore._types import Floats, Ints
 
@@ -14,7 +14,7 @@ _SMALL_CELLS = 4096
 _NOISE = 1e-23  # nats per object: the rounding error of the double-double sums
 
 
-@kernel
+@subroutine
 def _spectrum_sums(spectra: Floats, start: int, stop: int) -> tuple[float, float, Pair, Pair]:
     """Objects, groups, objects times entropy, and ordered pairs within groups."""
     n = groups = 0.0
@@ -55,8 +55,12 @@ def fill_sums(spectra: Floats, offsets: Ints, out: Floats) -> None:
 
 
 @kernel
-def small_sums(true: Ints, pred: Ints, out: Floats) -> bool:
-    """From int64 labels of one non-zero length to out[0] in one call; False for a wide range."""
+def small_table(true: Ints, pred: Ints) -> Floats:
+    """From int64 labels of one non-zero length to a table's sums and spectra, in one call.
+
+    Returns the sums, where each of the three spectra ends, and the spectra, all in one flat
+    array; or an empty one if the labels' range is wide.
+    """
     true_low = true_high = true[0]
     pred_low = pred_high = pred[0]
     for i in range(len(true)):
@@ -64,7 +68,7 @@ def small_sums(true: Ints, pred: Ints, out: Floats) -> bool:
         pred_low, pred_high = min(pred_low, pred[i]), max(pred_high, pred[i])
     rows, columns = true_high - true_low + 1, pred_high - pred_low + 1  # may wrap
     if min(rows, columns) <= 0 or float(rows) * float(columns) > _SMALL_CELLS:
-        return False
+        return np.empty(0)
     margins, cells = rows + columns, rows * columns
     work = np.empty(4 + margins + 4 * cells, np.int64)
     offsets, sizes, scratch = work[:4], work[4 : 4 + margins + cells], work[4 + margins + cells :]
@@ -75,9 +79,11 @@ def small_sums(true: Ints, pred: Ints, out: Floats) -> bool:
         sizes[np.uint64(row)] += 1
         sizes[np.uint64(rows + column)] += 1
         sizes[np.uint64(margins + row * columns + column)] += 1
-    spectra = np.empty((len(sizes), 2))
+    out = np.empty(SUMS + 3 + 2 * len(sizes))
+    spectra = out[SUMS + 3 :].reshape((len(sizes), 2))
     offsets[1] = append_spectrum(sizes[:rows], scratch, spectra, offsets[0])
     offsets[2] = append_spectrum(sizes[rows:margins], scratch, spectra, offsets[1])
     offsets[3] = append_spectrum(sizes[margins:], scratch, spectra, offsets[2])
-    fill_sums(spectra, offsets, out)
-    return True
+    fill_sums(spectra, offsets, out[:SUMS].reshape((1, SUMS)))
+    out[SUMS], out[SUMS + 1], out[SUMS + 2] = offsets[1], offsets[2], offsets[3]
+    return out

@@ -13,7 +13,7 @@ from typing import Any
 from clusterscore._errors import check_option, invalid_parameter
 from clusterscore._types import Labels
 from clusterscore.external import information, pairs
-from clusterscore.table.building import summarize, summarize_sums
+from clusterscore.table.building import summarize_sizes
 from clusterscore.table.matrices import matrix_stack
 from clusterscore.table.summary import Summary
 
@@ -28,7 +28,7 @@ def rand_score(labels_true: Labels, labels_pred: Labels) -> float:
     >>> rand_score([0, 0, 1, 1], [0, 0, 0, 1])
     0.5
     """
-    return float(pairs.rand(summarize_sums(labels_true, labels_pred)))
+    return float(pairs.rand(summarize_sizes(labels_true, labels_pred)))
 
 
 def adjusted_rand_score(labels_true: Labels, labels_pred: Labels) -> float:
@@ -43,7 +43,7 @@ def adjusted_rand_score(labels_true: Labels, labels_pred: Labels) -> float:
     >>> adjusted_rand_score([0, 0, 1, 1], [0, 1, 0, 1])
     -0.5
     """
-    return float(pairs.ari(summarize_sums(labels_true, labels_pred)))
+    return float(pairs.ari(summarize_sizes(labels_true, labels_pred)))
 
 
 def fowlkes_mallows_score(labels_true: Labels, labels_pred: Labels) -> float:
@@ -56,7 +56,7 @@ def fowlkes_mallows_score(labels_true: Labels, labels_pred: Labels) -> float:
     >>> fowlkes_mallows_score([0, 0, 1, 1], ["b", "b", "a", "a"])
     1.0
     """
-    return float(pairs.fowlkes_mallows(summarize_sums(labels_true, labels_pred)))
+    return float(pairs.fowlkes_mallows(summarize_sizes(labels_true, labels_pred)))
 
 
 def mutual_info_score(
@@ -76,7 +76,7 @@ def mutual_info_score(
     0.6931
     """
     if contingency is None:
-        table = summarize_sums(labels_true, labels_pred)
+        table = summarize_sizes(labels_true, labels_pred)
     else:
         table = Summary.of(matrix_stack(contingency, "contingency"))
     if not table.n and (contingency is None or not getattr(contingency, "shape", [0])[0]):
@@ -103,7 +103,7 @@ def normalized_mutual_info_score(
     0.5
     """
     check_option("average_method", average_method, information.AVERAGES)
-    return float(information.nmi(summarize_sums(labels_true, labels_pred), average_method))
+    return float(information.nmi(summarize_sizes(labels_true, labels_pred), average_method))
 
 
 def adjusted_mutual_info_score(
@@ -126,7 +126,7 @@ def adjusted_mutual_info_score(
     0.2988
     """
     check_option("average_method", average_method, information.AVERAGES)
-    return float(information.ami(summarize(labels_true, labels_pred), average_method))
+    return float(information.ami(summarize_sizes(labels_true, labels_pred), average_method))
 
 
 def homogeneity_score(labels_true: Labels, labels_pred: Labels) -> float:
@@ -139,7 +139,7 @@ def homogeneity_score(labels_true: Labels, labels_pred: Labels) -> float:
     >>> homogeneity_score([0, 0, 1, 1], [0, 1, 2, 3])
     1.0
     """
-    return float(information.homogeneity(summarize_sums(labels_true, labels_pred)))
+    return float(information.homogeneity(summarize_sizes(labels_true, labels_pred)))
 
 
 def completeness_score(labels_true: Labels, labels_pred: Labels) -> float:
@@ -152,7 +152,7 @@ def completeness_score(labels_true: Labels, labels_pred: Labels) -> float:
     >>> completeness_score([0, 0, 1, 1], [0, 1, 2, 3])
     0.5
     """
-    return float(information.completeness(summarize_sums(labels_true, labels_pred)))
+    return float(information.completeness(summarize_sizes(labels_true, labels_pred)))
 
 
 def v_measure_score(labels_true: Labels, labels_pred: Labels, *, beta: float = 1.0) -> float:
@@ -183,7 +183,7 @@ def homogeneity_completeness_v_measure(
     (0.0, 1.0, 0.0)
     """
     check_non_negative("beta", beta)
-    table = summarize_sums(labels_true, labels_pred)
+    table = summarize_sizes(labels_true, labels_pred)
     return (
         float(information.homogeneity(table)),
         float(information.completeness(table)),

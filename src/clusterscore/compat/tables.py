@@ -12,7 +12,7 @@ from clusterscore._types import Array, Labels
 from clusterscore.compat.labels import check_non_negative
 from clusterscore.labels.encode import check_lengths
 from clusterscore.labels.positional import encode_as_numpy
-from clusterscore.table.building import summarize_sums
+from clusterscore.table.building import summarize_sizes
 from clusterscore.table.contingency import ContingencyTable
 from clusterscore.table.counting import count
 from clusterscore.table.matrices import matrix_stack
@@ -79,7 +79,7 @@ def pair_confusion_matrix(labels_true: Labels, labels_pred: Labels) -> Array:
     >>> pair_confusion_matrix([0, 0, 1, 1], [0, 0, 1, 2]).tolist()
     [[8, 0], [2, 2]]
     """
-    both, true, pred, total = summarize_sums(labels_true, labels_pred).pairs()
+    both, true, pred, total = summarize_sizes(labels_true, labels_pred).pairs()
     matrix = [[total - true - pred + both, pred - both], [true - both, both]]
     return np.array(matrix, np.int64 if total < 2**63 else object)
 

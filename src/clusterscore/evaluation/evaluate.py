@@ -136,14 +136,10 @@ def _affordable(
     cells = [float(own.cells[0]) for own in outcomes]
     if sum(4 * n + BLOCKS * count for count in cells) > _BUDGET:
         return []
-    matchings = BLOCKS * sum(50 * count for count in cells)
-    budgeted = BLOCKS * len(cells) * 1e6
     return [
         row.name
         for row in rows
-        if not row.slow
-        or (matchings if row.reads_cells else budgeted * (n if row.name == "smi" else 30) / 60)
-        <= _BUDGET
+        if row.effort is None or BLOCKS * sum(row.effort(n, count) for count in cells) <= _BUDGET
     ]
 
 

@@ -6,7 +6,7 @@ import math
 
 from clusterscore._kernels.log_gamma import log_multisets
 from clusterscore._noted import by_convention
-from clusterscore.table.summary import Summary
+from clusterscore.table.summary import Chance, Summary
 
 # Each average of two entropies, as its excess over the smaller: f(smaller, their gap).
 AVERAGES = {
@@ -36,12 +36,13 @@ def ami(table: Summary, average: str = "arithmetic") -> float:
         return 0.0 if excess else by_convention(table.identical)
     if table.identical:
         return 1.0
-    return min(above_chance(table) / (table.chance().headroom + excess), 1.0)
+    chance = table.chance()
+    return min(above_chance(table, chance) / (chance.headroom + excess), 1.0)
 
 
-def above_chance(table: Summary) -> float:
+def above_chance(table: Summary, chance: Chance) -> float:
     """MI - EMI, from whichever pair of terms is smaller, so that the fewest digits cancel."""
-    expected, headroom = table.chance()
+    expected, headroom = chance
     shortfall = min(table.h_true_given_pred, table.h_pred_given_true)
     return headroom - shortfall if shortfall < table.mi else table.mi - expected
 

@@ -13,8 +13,7 @@ from clusterscore._noted import Noted, OutOfReachError, by_convention
 from clusterscore._threads import run
 from clusterscore._types import Floats
 from clusterscore.external.information import above_chance
-from clusterscore.labels.encoded import Encoded
-from clusterscore.table.counting import count
+from clusterscore.table.counting import count_unlabelled
 from clusterscore.table.matrices import matrix_stack
 from clusterscore.table.summary import Summary
 
@@ -30,11 +29,11 @@ def smi(table: Summary, exact: bool | None = None, random_state: int = 0) -> flo
     if _constant(table):
         return by_convention(0)
     if _affordable(table) if exact is None else exact:
-        return above_chance(table) * table.n / math.sqrt(_variance(table))
+        return above_chance(table, table.chance()) * table.n / math.sqrt(_variance(table))
     squares = np.square(_sampled_gaps(table, random_state))
     if not squares.any():
         return Noted(math.nan, "no Monte Carlo draw differed from the mean.")
-    value = above_chance(table) / math.sqrt(squares.mean())
+    value = above_chance(table, table.chance()) / math.sqrt(squares.mean())
     error = abs(value) * squares.std(ddof=1) / (2 * squares.mean() * math.sqrt(len(squares)))
     return Noted(
         value,
@@ -122,7 +121,7 @@ def _sampled_gaps(table: Summary, random_state: int) -> Floats:
         true, pred = (np.repeat(np.arange(len(sizes), dtype=np.int32), sizes) for sizes in (a, b))
 
         def draw(rng: np.random.Generator) -> Summary:
-            return Summary.of(count(Encoded(true), Encoded(rng.permutation(pred))).stack)
+            return Summary.of(count_unlabelled(true, rng.permutation(pred)))
 
     draws = int(np.clip(_SAMPLING_BUDGET // work, *_DRAWS))
     mis = run(lambda i: draw(np.random.default_rng([random_state, i])).mi, range(draws))

@@ -56,19 +56,23 @@ def tuned_tiles(data: Data, manhattan: bool) -> Tiles:
 def _by_products(data: Data) -> Tiles:
     """One matrix product a tile, on points shifted to the strip so that little cancels."""
     values, scale, d = data.values, data.scale, data.values.shape[1]
-    width, height = 512, int(np.clip((1 << 21) // d, 64, 512))
+    width, height = (
+        int(np.clip(len(values) // 16, 128, 1024)),
+        int(np.clip((1 << 20) // d, 32, 256)),
+    )
 
     def source(strip: Ints) -> Callable[[Ints], Floats]:
         centre = (values[strip].astype(np.float64) * scale).mean(axis=0)
         own = np.empty((len(strip), d + 2))
         strips.lift(values, strip, scale, centre, own)
         right = np.vstack([-2 * own[:, :d].T, own[:, d + 1], own[:, d]])
+        radius = own[:, d].max()
         lifted, tile = np.empty((height, d + 2)), np.empty((height, len(strip)))
 
         def squares(others: Ints) -> Floats:
             strips.lift(values, others, scale, centre, lifted)
             out = np.matmul(lifted[: len(others)], right, out=tile[: len(others)])
-            strips.mend_squares(values, others, strip, scale, lifted, out)
+            strips.mend_squares(values, others, strip, scale, lifted, radius, out)
             return out
 
         return squares

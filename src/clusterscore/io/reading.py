@@ -13,7 +13,7 @@ from clusterscore._formats import FORMATS
 from clusterscore.io import binary, columns, communities, semeval
 from clusterscore.io.delimited import WHITESPACE, WHOLE_LINE, DelimitedTable
 from clusterscore.io.label_file import LabelFile
-from clusterscore.io.sniffing import Sample, is_number
+from clusterscore.io.sniffing import Sample
 from clusterscore.io.source import Source, suffixes
 from clusterscore.io.tables import Table, role_of
 

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from clusterscore._kernels.dense_counts import extremes
 from clusterscore._threads import run, spans
 from clusterscore._types import Array, Ints
 from clusterscore.labels.factorize import factorize
 
 MISSING = -1
-_CHUNK = 1 << 22
+_CHUNK = 1 << 17  # so that the second look at a chunk finds it in the cache
 _INT64 = np.dtype(np.int64)
 
 
@@ -87,9 +86,10 @@ class Encoded:
 def code_range(codes: Ints) -> tuple[int, int]:
     """The least and greatest code; (0, -1) if there is none."""
     if len(codes) <= _CHUNK:
-        return extremes(codes) if len(codes) else (0, -1)
-    parts = run(lambda span: extremes(codes[span[0] : span[1]]), spans(len(codes), _CHUNK // 4))
-    return min(low for low, _ in parts), max(high for _, high in parts)
+        return (int(codes.min()), int(codes.max())) if len(codes) else (0, -1)
+    parts = [codes[start:stop] for start, stop in spans(len(codes), _CHUNK)]
+    ranges = run(code_range, parts, parallel=len(parts) > 8)
+    return min(low for low, _ in ranges), max(high for _, high in ranges)
 
 
 def as_objects(values: Array) -> Array:

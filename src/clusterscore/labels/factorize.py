@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
@@ -84,11 +85,31 @@ def factorize_objects(objects: Array | Sequence[Any]) -> tuple[Ints, Array]:
         objects = np.ascontiguousarray(objects)
         addresses = np.frombuffer(objects, np.intp)
         # Columns often repeat the very same objects; then only one of each need be hashed.
-        sample = addresses[:: len(addresses) // _SAMPLE]
-        if len(factorize(sample)[1]) < 0.99 * len(sample):
+        sample = addresses[:: max(len(addresses) // (4 * _SAMPLE), 1)]
+        if len(factorize(sample)[1]) < 0.999 * len(sample):
             codes, first = representatives(addresses)
-            merged, names = factorize_objects(objects[first].tolist())
+            merged, names = _by_value(objects[first])
             return (codes if len(names) == len(first) else merged[codes]), names
+    return _by_value(objects)
+
+
+def _by_value(objects: Array | Sequence[Any]) -> tuple[Ints, Array]:
+    """A dict is quickest while it fits the cache. Beyond, number the hashes and confirm them."""
+    n = len(objects)
+    if n > 16 * _SAMPLE and len(set(objects[:: n // _SAMPLE])) > 0.97 * _SAMPLE:
+        objects = objects if isinstance(objects, np.ndarray) else np.fromiter(objects, object, n)
+        parts = [slice(*span) for span in spans(n, _CHUNK)]
+        hashes = np.concatenate([np.fromiter(map(hash, objects[part]), np.int64) for part in parts])
+        codes, first = representatives(hashes)
+        names, repeats = objects[first], np.ones(n, bool)
+        repeats[first] = False
+        with suppress(TypeError):  # pandas' NA will not say whether it is equal
+            if all((objects[x][repeats[x]] == names[codes[x][repeats[x]]]).all() for x in parts):
+                return codes, names
+    return _by_dict(objects)
+
+
+def _by_dict(objects: Array | Sequence[Any]) -> tuple[Ints, Array]:
     seen: defaultdict[Any, int] = defaultdict(count().__next__)
     codes = np.empty(len(objects), np.int32)
     for start, stop in spans(len(objects), _CHUNK // 4):

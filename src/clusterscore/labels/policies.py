@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -114,3 +114,15 @@ def kept(*verdicts: Verdict) -> Array | None:
     """Which objects no verdict drops, or None for all of them."""
     dropped = [verdict.dropped for verdict in verdicts if verdict.dropped is not None]
     return ~np.logical_or.reduce(dropped) if dropped else None
+
+
+def apply_to_objects(
+    true: Encoded, pred: Encoded, verdicts: Sequence[Verdict]
+) -> tuple[Encoded, Encoded]:
+    """Two unweighted labelings after their verdicts."""
+    true, pred, keep = (
+        isolate(true, verdicts[0].alone),
+        isolate(pred, verdicts[1].alone),
+        kept(*verdicts),
+    )
+    return (true, pred) if keep is None else (true.take(keep), pred.take(keep))

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from clusterscore._kernels import expected_mi
 from clusterscore._kernels.overlap import OVERLAP_SUMS, fill_overlap
 from clusterscore._kernels.sums import SUMS, fill_sums
-from clusterscore._threads import run, spans
 from clusterscore._types import Floats
+from clusterscore.table.chance import chance_sums
 from clusterscore.table.stack import Spectra, Stack
-
-_SIZE_PAIRS_A_TASK = 4096
 
 
 class Overlap(NamedTuple):
@@ -31,18 +27,30 @@ class Overlap(NamedTuple):
 class Batch:
     """Tables that are scored together. Without `stack`, only their spectra are known."""
 
-    def __init__(self, spectra: Spectra, stack: Stack | None, whole: bool) -> None:
-        self.spectra, self.stack, self.whole = spectra, stack, whole
-        self.sums = np.empty((len(spectra.offsets) // 3, SUMS))
-        fill_sums(*spectra, self.sums)
-        self._chance: tuple[list[float], list[float], list[int]] | None = None
+    def __init__(self, spectra: Spectra, sums: Floats, stack: Stack | None, whole: bool) -> None:
+        self.spectra, self.sums, self.stack, self.whole = spectra, sums, stack, whole
+        self._chance: list[tuple[float, float]] | None = None
         self._overlap: list[list[float]] | None = None
 
     @classmethod
     def of(cls, stack: Stack) -> Batch:
         """The batch of a stack's tables."""
         stack = stack if stack.whole else stack.rescaled()
-        return cls(stack.spectra(), stack, stack.whole)
+        return cls.of_spectra(stack.spectra(), stack, stack.whole)
+
+    @classmethod
+    def of_spectra(cls, spectra: Spectra, stack: Stack | None, whole: bool) -> Batch:
+        """The batch of the tables with these spectra."""
+        sums = np.empty((len(spectra.offsets) // 3, SUMS))
+        fill_sums(*spectra, sums)
+        return cls(spectra, sums, stack, whole)
+
+    @classmethod
+    def of_small_table(cls, packed: Floats) -> Batch:
+        """From the result of the kernel `small_table`."""
+        offsets = np.array([0, *packed[SUMS : SUMS + 3].tolist()], np.int64)
+        values = packed[SUMS + 3 :].reshape(-1, 2)[: offsets[3]]
+        return cls(Spectra(values, offsets), packed[None, :SUMS], None, True)
 
     def spectrum(self, table: int, kind: int) -> Floats:
         """The spectrum of a table's rows (0), columns (1) or cells (2)."""
@@ -61,23 +69,5 @@ class Batch:
     def chance(self, table: int) -> tuple[float, float]:
         """n EMI without the groups of one object on the finer side, and how many those are."""
         if self._chance is None:
-            self._chance = self._row_terms()
-        singletons, terms, offsets = self._chance
-        return math.fsum(terms[offsets[3 * table] : offsets[3 * table + 2]]), singletons[table]
-
-    def _row_terms(self) -> tuple[list[float], list[float], list[int]]:
-        values, offsets = self.spectra
-        terms = np.zeros(len(values))
-        singletons = np.zeros(len(self.sums))
-        small = len(self.sums) > 1 or offsets[1] * (offsets[2] - offsets[1]) <= _SIZE_PAIRS_A_TASK
-        expected_mi.fill_stack_terms(values, offsets, self.sums, small, terms, singletons)
-        if not small:
-            side = expected_mi.finer_side(values, offsets, self.sums, 0)
-            rows, columns = self.spectrum(0, side), self.spectrum(0, 1 - side)
-            n, out = self.sums[0, 0], terms[offsets[side] :]
-            step = min(_SIZE_PAIRS_A_TASK // 2 // len(columns) + 16, len(rows) // 2 + 1)
-            run(
-                lambda span: expected_mi.fill_row_terms(rows, columns, n, *span, out),
-                spans(len(rows), step)[::-1],
-            )
-        return singletons.tolist(), terms.tolist(), offsets.tolist()
+            self._chance = chance_sums(self.spectra, self.sums)
+        return self._chance[table]

@@ -9,10 +9,9 @@ import numpy as np
 from clusterscore._kernels.sparse_counts import pack
 from clusterscore._kernels.stacked_counts import StackArrays, count_pairs, count_segments
 from clusterscore._types import Array, Ints
-from clusterscore.labels.encoded import Encoded
 from clusterscore.labels.factorize import factorize
 from clusterscore.table.batch import Batch
-from clusterscore.table.counting import count
+from clusterscore.table.counting import count_unlabelled
 from clusterscore.table.stack import Stack
 from clusterscore.table.summary import Summary
 
@@ -88,7 +87,7 @@ def leave_out_jobs(true: Ints, pred: Ints, keep: Array | None, blocks: Sequence[
 
 
 def _single(true: Ints, pred: Ints) -> Job:
-    return lambda: [Summary.of(count(Encoded(true), Encoded(pred)).stack)]
+    return lambda: [Summary.of(count_unlabelled(true, pred))]
 
 
 def _parts(loads: Array) -> Iterator[slice]:

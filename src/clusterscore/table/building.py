@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clusterscore._kernels.sums import SUMS, small_sums
+from clusterscore._kernels.sums import SUMS, small_table
 from clusterscore._threads import spans
 from clusterscore._types import Array, Labels
 from clusterscore.labels.encode import check_lengths
@@ -16,7 +16,7 @@ from clusterscore.labels.join import Joiner
 from clusterscore.labels.policies import Policies, isolate, kept
 from clusterscore.labels.positional import encode_pair
 from clusterscore.labels.remarks import Remarks, add_remarks
-from clusterscore.table.counting import Counted, count
+from clusterscore.table.counting import Counted, count, count_unlabelled
 from clusterscore.table.merging import RunningTotal
 from clusterscore.table.summary import Summary
 
@@ -29,24 +29,26 @@ _INT64 = np.dtype(np.int64)
 def summarize(labels_true: Labels, labels_pred: Labels) -> Summary:
     """The summary of two labelings under scikit-learn's rules."""
     if not _is_mapped(labels_true, labels_pred):
-        return Summary.of(count(*encode_pair(labels_true, labels_pred)).stack)
+        true, pred = encode_pair(labels_true, labels_pred)
+        return Summary.of(count_unlabelled(true.codes, pred.codes))
     total = RunningTotal()
-    for true, pred, _ in _mapped_chunks(labels_true, labels_pred, None):
-        total.add(count(*encode_pair(true, pred)).cells())
+    for chunk in _mapped_chunks(labels_true, labels_pred, None):
+        total.add(count(*encode_pair(*chunk[:2])).cells())
     return Summary.of(total.counted().stack)
 
 
-def summarize_sums(true: Labels, pred: Labels) -> Summary:
-    """`summarize` for metrics that read only entropies and pair counts; small input is one call."""
+def summarize_sizes(true: Labels, pred: Labels) -> Summary:
+    """`summarize` for metrics that do not read cells. Small input takes one kernel call."""
     if (
         type(true) is type(pred) is np.ndarray
-        and true.dtype is pred.dtype is _INT64
         and true.ndim == pred.ndim == 1
         and 0 < len(true) == len(pred) <= _SMALL
+        and (true.dtype is pred.dtype is _INT64 or {true.dtype.kind, pred.dtype.kind} <= {"i", "u"})
     ):
-        out = np.empty((1, SUMS))
-        if small_sums(true, pred, out):
-            return Summary(out.tolist()[0])
+        true, pred = np.ascontiguousarray(true, _INT64), np.ascontiguousarray(pred, _INT64)
+        packed = small_table(true, pred)
+        if len(packed):
+            return Summary(packed[:SUMS].tolist(), packed)
     return summarize(true, pred)
 
 

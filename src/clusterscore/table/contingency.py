@@ -17,7 +17,7 @@ from clusterscore.labels.policies import Policies
 from clusterscore.labels.remarks import Remarks, add_remarks, sentences
 from clusterscore.table import storage
 from clusterscore.table.building import tabulate
-from clusterscore.table.counting import Counted, merge
+from clusterscore.table.counting import Counted, count, pooled
 from clusterscore.table.matrices import matrix_stack
 from clusterscore.table.summary import Summary
 
@@ -115,12 +115,12 @@ class ContingencyTable:
     @property
     def row_sums(self) -> Array:
         """The size of each class."""
-        return self._counted.stack.row_sums[self._order[0]]
+        return self._sums(0)
 
     @property
     def column_sums(self) -> Array:
         """The size of each cluster."""
-        return self._counted.stack.column_sums[self._order[1]]
+        return self._sums(1)
 
     @property
     def notes(self) -> list[str]:
@@ -149,7 +149,7 @@ class ContingencyTable:
         if not isinstance(other, ContingencyTable):
             return NotImplemented
         return self._of(
-            merge([self._counted.cells(), other._counted.cells()]),
+            count(*pooled([self._counted.cells(), other._counted.cells()])),
             add_remarks([self._remarks, other._remarks]),
             self._join_notes + other._join_notes,
         )
@@ -171,7 +171,11 @@ class ContingencyTable:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         parts, self._remarks, self._join_notes = storage.load(state)
-        self._counted = merge(parts)
+        self._counted = count(*pooled(parts))
+
+    def _sums(self, side: int) -> Array:
+        stack = self._counted.stack
+        return stack[side][self._order[side]].astype(stack.counts.dtype)
 
     @cached_property
     def _summary(self) -> Summary:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterscore._threads import run
-from clusterscore._types import Array
+from clusterscore._types import Array, Ints
 from clusterscore.labels.encode import concatenate
 from clusterscore.labels.encoded import MISSING, Encoded, code_range
 from clusterscore.labels.factorize import factorize
@@ -17,6 +17,8 @@ from clusterscore.labels.weights import as_counts
 from clusterscore.table import dense, sparse
 from clusterscore.table.dense import Window
 from clusterscore.table.stack import Stack
+
+_TALLY_FROM = 20_000
 
 
 class LabelledCells(NamedTuple):
@@ -50,19 +52,49 @@ class Counted(NamedTuple):
 
 def count(true: Encoded, pred: Encoded, weights: Array | None = None) -> Counted:
     """The table of two labelings of one length. Missing labels get a row or column like any."""
+    stack, axes = _count(true.codes, pred.codes, weights)
+    return Counted(stack, _labelled(true, axes[0]), _labelled(pred, axes[1]))
+
+
+def count_unlabelled(true: Ints, pred: Ints) -> Stack:
+    """`count` on bare codes, for callers that need no row or column labels."""
+    return _count(true, pred, None)[0]
+
+
+def tally(true: Encoded, pred: Encoded, weights: Array | None = None) -> LabelledCells:
+    """The cells of `count`. With no margins to hold, a wide range of codes needs no renumbering."""
     n = len(true)
-    if weights is not None and len(weights) != n:
-        raise ValueError("There must be one weight for each object.")
-    if len(pred) != n:
-        raise ValueError("The labelings must have one length.")
-    sides = [true, pred]
-    windows = [dense.guess_window(side.codes) for side in sides]
-    codes = [side.codes for side in sides]
-    found = None
-    if dense.fits(windows[0], windows[1], n):
-        found = dense.count(codes[0], codes[1], weights, *windows)
-    if found:
-        return Counted(found[0], _axis(true, found[1]), _axis(pred, found[2]))
+    if n >= _TALLY_FROM and not dense.fits(
+        dense.guess_window(true.codes), dense.guess_window(pred.codes), n
+    ):
+        rows, columns = (Window.around([code_range(side.codes)]) for side in (true, pred))
+        if max(rows.size, columns.size) < 2**31:
+            i, j, counts = sparse.cells(true.codes, pred.codes, weights, rows.low, columns.low)
+            return LabelledCells(
+                replace(true, codes=_shifted(i, rows)),
+                replace(pred, codes=_shifted(j, columns)),
+                counts,
+            )
+    return count(true, pred, weights).cells()
+
+
+def pooled(parts: Sequence[LabelledCells]) -> LabelledCells:
+    """Several tables' cells, with one code for each label value. Count or tally them to add them."""
+    true, pred, counts = zip(*parts, strict=True)
+    return LabelledCells(
+        concatenate(true), concatenate(pred), as_counts(np.concatenate(counts), "counts")
+    )
+
+
+def _count(true: Ints, pred: Ints, weights: Array | None) -> tuple[Stack, Sequence[Window | Ints]]:
+    """The table, and the codes that its rows and its columns stand for."""
+    n, codes = len(true), [true, pred]
+    assert n == len(pred) == (n if weights is None else len(weights)), "kernels check no bounds"
+    windows = [dense.guess_window(true), dense.guess_window(pred)]
+    if dense.fits(windows[0], windows[1], n) and (
+        found := dense.count(true, pred, weights, *windows)
+    ):
+        return found[0], found[1:]
 
     # Codes whose range is out of proportion to their number are renumbered first.
     widest = min(2 * n + 1024, 2**31 - 1)
@@ -70,28 +102,33 @@ def count(true: Encoded, pred: Encoded, weights: Array | None = None) -> Counted
         if windows[i].size <= widest:
             windows[i] = Window.around([code_range(codes[i])])
     wide = [i for i in (0, 1) if windows[i].size > widest]
-    axes = [side if i in wide else _axis(side, windows[i]) for i, side in enumerate(sides)]
+    axes: list[Window | Ints] = [*windows]
     numbered = run(lambda i: factorize(codes[i]), wide, parallel=n > 50_000)
     for i, (new_codes, distinct) in zip(wide, numbered, strict=True):
-        codes[i], windows[i] = new_codes, Window(0, len(distinct))
-        axes[i] = replace(sides[i], codes=distinct)
-    if dense.fits(windows[0], windows[1], n):
-        found = dense.count(codes[0], codes[1], weights, *windows)
-    stack = found[0] if found else sparse.count(codes[0], codes[1], weights, *windows)
-    return Counted(stack, *axes)
+        codes[i], windows[i], axes[i] = new_codes, Window(0, len(distinct)), distinct
+    rows, columns = windows
+    if dense.fits(rows, columns, n) and (
+        found := dense.count(codes[0], codes[1], weights, *windows)
+    ):
+        return found[0], axes
+    cell_rows, cell_columns, counts = sparse.cells(
+        codes[0], codes[1], weights, rows.low, columns.low
+    )
+    return Stack.single(cell_rows, cell_columns, counts, (rows.size, columns.size)), axes
 
 
-def merge(parts: Sequence[LabelledCells]) -> Counted:
-    """The sum of tables, matched on their label values."""
-    true, pred, counts = zip(*parts, strict=True)
-    return count(concatenate(true), concatenate(pred), as_counts(np.concatenate(counts), "counts"))
-
-
-def _axis(side: Encoded, window: Window) -> Encoded:
-    """The label of each row of a window."""
-    narrow = -(2**31) < window.low < 2**31 - window.size
-    codes = np.arange(window.size, dtype=np.int32 if narrow else np.int64)
-    codes += window.low
+def _labelled(side: Encoded, axis: Window | Ints) -> Encoded:
+    """The label of each row, or of each column."""
+    if not isinstance(axis, Window):
+        return replace(side, codes=axis)
+    codes = _shifted(np.arange(axis.size, dtype=np.int32), axis)
     if side.names is not None:  # the window's slack has no names, and no objects
         codes[(codes < 0) | (codes >= len(side.names) + side.unnamed)] = MISSING
     return Encoded(codes, side.names, side.unnamed, side.dtype)
+
+
+def _shifted(places: Ints, window: Window) -> Ints:
+    """The codes at int32 places of a window; `places` may be overwritten."""
+    codes = places if -(2**31) < window.low < 2**31 - window.size else places.astype(np.int64)
+    codes += window.low
+    return codes

@@ -67,8 +67,8 @@ def count(
     cell_rows, cell_columns = np.empty(room, np.int32), np.empty(room, np.int32)
     counts = np.empty(room, np.int64 if weights is None else weights.dtype)
     end = dense_cells(table, cell_rows, cell_columns, counts, 0)
-    shape = rows.size, columns.size
-    return Stack.single(cell_rows[:end], cell_columns[:end], counts[:end], shape), rows, columns
+    sums = table.sum(axis=1, dtype=counts.dtype), table.sum(axis=0, dtype=counts.dtype)
+    return Stack.with_sums(cell_rows[:end], cell_columns[:end], counts[:end], *sums), rows, columns
 
 
 def _count_spans(

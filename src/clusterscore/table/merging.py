@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from clusterscore.labels.encoded import Encoded
-from clusterscore.table.counting import Counted, LabelledCells, count, merge
+from clusterscore.table.counting import Counted, LabelledCells, count, pooled, tally
 
 _LEAST_BACKLOG = 1 << 17
 _PART_OVERHEAD = 256  # in cells, so that many tiny parts are merged too
@@ -23,13 +23,13 @@ class RunningTotal:
         parts = [*self.parts, *map(detached, tables)]
         backlog = self._backlog + sum(len(cells.counts) + _PART_OVERHEAD for cells in tables)
         if len(parts) > 1 and backlog > max(len(parts[0].counts), _LEAST_BACKLOG):
-            parts = [detached(merge(parts).cells())]
+            parts = [detached(tally(*pooled(parts)))]
         self.parts, self._backlog = parts, backlog if len(parts) > 1 else 0
 
     def counted(self) -> Counted:
         """The sum so far."""
         nothing = Encoded(np.empty(0, np.int64))
-        return merge(self.parts) if self.parts else count(nothing, nothing)
+        return count(*pooled(self.parts)) if self.parts else count(nothing, nothing)
 
 
 def detached(cells: LabelledCells) -> LabelledCells:

@@ -9,8 +9,6 @@ import numpy as np
 from clusterscore._kernels.sparse_counts import count_buckets, deal, pack
 from clusterscore._threads import share, spans
 from clusterscore._types import Array, Ints
-from clusterscore.table.dense import Window
-from clusterscore.table.stack import Stack
 
 _HASHED_FROM = 20_000
 _PARALLEL_FROM = 100_000
@@ -19,15 +17,16 @@ _MOST_BITS = 12
 _TASK = 1 << 17
 
 
-def count(true: Ints, pred: Ints, weights: Array | None, rows: Window, columns: Window) -> Stack:
-    """The table of codes that all lie inside the windows, which are below 2^31 in size."""
+def cells(
+    true: Ints, pred: Ints, weights: Array | None, true_low: int, pred_low: int
+) -> list[Array]:
+    """Rows, columns and counts. Less their lows, all codes are from 0 to 2^31 - 1."""
     if weights is not None and not weights.all():
         true, pred, weights = true[weights > 0], pred[weights > 0], weights[weights > 0]
-    cells = None
+    found = None
     if len(true) >= _HASHED_FROM and (weights is None or weights.dtype.kind == "i"):
-        cells = _hashed(true, pred, weights, rows.low, columns.low)
-    cell_rows, cell_columns, counts = cells or _sorted(true, pred, weights, rows.low, columns.low)
-    return Stack.single(cell_rows, cell_columns, counts, (rows.size, columns.size))
+        found = _hashed(true, pred, weights, true_low, pred_low)
+    return found or _sorted(true, pred, weights, true_low, pred_low)
 
 
 def _sorted(

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,8 @@ from clusterscore._kernels.dense_counts import add_margin
 from clusterscore._threads import checkpoint, run, spans
 from clusterscore._types import Array, Floats, Ints
 
-_CHUNK = 1 << 22
+_CHUNK = 1 << 20
+_FEW, _SOME = 200, 1 << 15
 
 
 class Spectra(NamedTuple):
@@ -25,14 +28,14 @@ class Spectra(NamedTuple):
     @classmethod
     def of(cls, parts: Sequence[Floats]) -> Spectra:
         """Join spectra, three to a table."""
-        return cls(np.concatenate(parts), np.cumsum([0, *map(len, parts)], dtype=np.int64))
+        return cls(np.concatenate(parts), np.array([0, *accumulate(map(len, parts))], np.int64))
 
 
 class Stack(NamedTuple):
     """Any number of tables. Cells come in no set order, and any count or sum may be zero.
 
     Table t has row_sums[starts[t, 0]:starts[t + 1, 0]]; its column sums go by starts[:, 1] and
-    its cells by starts[:, 2]. Counts are int64, or float64 in a single fractional table.
+    its cells by starts[:, 2]. Counts are int64, or float64 in a single fractional table. Sums may be int32.
     """
 
     row_sums: Array
@@ -45,7 +48,9 @@ class Stack(NamedTuple):
     @classmethod
     def single(cls, rows: Ints, columns: Ints, counts: Array, shape: tuple[int, int]) -> Stack:
         """One table from its distinct cells, with int32 rows and columns inside `shape`."""
-        sums = [np.zeros(size, counts.dtype) for size in shape]
+        # Adding to the sums is all cache misses, so they are as narrow as they can be.
+        narrow = counts.dtype.kind == "i" and len(counts) > _SOME and counts.sum() < 2**31
+        sums = [np.zeros(size, np.int32 if narrow else counts.dtype) for size in shape]
 
         def margin(side: int) -> None:
             for start, stop in spans(len(counts), _CHUNK):
@@ -53,8 +58,19 @@ class Stack(NamedTuple):
                 add_margin((rows, columns)[side][start:stop], counts[start:stop], sums[side])
 
         run(margin, (0, 1), parallel=len(counts) > 200_000)
-        starts = np.array([(0, 0, 0), (*shape, len(counts))], np.int64)
-        return cls(sums[0], sums[1], counts, rows, columns, starts)
+        return cls.with_sums(rows, columns, counts, sums[0], sums[1])
+
+    @classmethod
+    def with_sums(cls, rows: Ints, columns: Ints, counts: Array, a: Array, b: Array) -> Stack:
+        """One table whose row sums `a` and column sums `b` are known."""
+        return cls(
+            a,
+            b,
+            counts,
+            rows,
+            columns,
+            np.array([(0, 0, 0), (len(a), len(b), len(counts))], np.int64),
+        )
 
     @property
     def whole(self) -> bool:
@@ -78,16 +94,13 @@ class Stack(NamedTuple):
 
     def spectra(self) -> Spectra:
         """The size spectra of every table."""
-        lists = self[:3]
-        if not self.whole:
-            return Spectra.of([spectrum(sizes) for sizes in lists])
+        lists, tables = self[:3], len(self.starts) - 1
+        if tables == 1:
+            return Spectra.of(
+                run(spectrum, lists[::-1], parallel=len(self.counts) > _CHUNK // 2)[::-1]
+            )
         lengths = [len(sizes) for sizes in lists]
-        tables = len(self.starts) - 1
-        if tables == 1 and lengths[2] > _CHUNK // 8:
-            return Spectra.of(run(spectrum, lists[::-1])[::-1])
-        room = sum(lengths)
-        if room > _CHUNK // 64:
-            room = kernels.capacity(room, 3 * tables, 3 * int(self.row_sums.sum()))
+        room = kernels.capacity(sum(lengths), 3 * tables, 3 * int(self.row_sums.sum()))
         values, offsets = np.empty((room, 2)), np.zeros(3 * tables + 1, np.int64)
         scratch = np.empty(kernels.scratch_size(max(lengths)), np.int64)
         kernels.fill_spectra(*lists, self.starts, scratch, values, offsets)
@@ -96,8 +109,12 @@ class Stack(NamedTuple):
 
 def spectrum(sizes: Array) -> Floats:
     """The spectrum of one list of sizes."""
-    if sizes.dtype.kind == "f":
-        return np.column_stack(np.unique(sizes[sizes > 0], return_counts=True))
+    if len(sizes) <= _FEW:  # short lists are not worth compiling a kernel for
+        tally = Counter(sizes.tolist())
+        del tally[0]
+        return np.array(sorted(tally.items()), np.float64).reshape(-1, 2)
+    if len(sizes) <= _SOME or sizes.dtype.kind == "f":
+        return np.column_stack(np.unique(sizes[sizes > 0], return_counts=True)).astype(np.float64)
     parts = []
     for start, stop in spans(len(sizes), _CHUNK):
         checkpoint()

@@ -53,7 +53,7 @@ class Summary:
         "h_pred_given_true", "h_true", "h_true_given_pred", "mi", "n",
     )  # fmt: skip
 
-    def __init__(self, sums: Sequence[float], batch: Batch | None = None, index: int = 0) -> None:
+    def __init__(self, sums: Sequence[float], batch: Batch | Floats, index: int = 0) -> None:
         (
             self.n, self.classes, self.clusters, self.cells, self.h_true, self.h_pred,
             self.h_joint, self.mi, self.h_true_given_pred, self.h_pred_given_true, *self._pairs,
@@ -73,18 +73,19 @@ class Summary:
     @classmethod
     def of_spectra(cls, true: Floats, pred: Floats, cells: Floats, *, whole: bool) -> Summary:
         """The summary of a table of which only the spectra are known."""
-        return cls.all_of(Batch(Spectra.of([true, pred, cells]), None, whole))[0]
+        return cls.all_of(Batch.of_spectra(Spectra.of([true, pred, cells]), None, whole))[0]
 
     @property
     def batch(self) -> Batch:
         """The batch that this table belongs to."""
-        assert self._batch is not None, "this summary holds the sums alone"
+        if not isinstance(self._batch, Batch):  # unpacked only now: most small calls never ask
+            self._batch = Batch.of_small_table(self._batch)
         return self._batch
 
     @property
     def whole(self) -> bool:
         """Whether the counts are whole numbers."""
-        return self._batch is None or self._batch.whole
+        return not isinstance(self._batch, Batch) or self._batch.whole
 
     @property
     def identical(self) -> bool:
@@ -147,6 +148,6 @@ class Summary:
             (np.cumsum(has_row) - 1)[stack.rows[live]],
             (np.cumsum(has_column) - 1)[stack.columns[live]],
             stack.counts[live],
-            stack.row_sums[has_row],
-            stack.column_sums[has_column],
+            stack.row_sums[has_row].astype(stack.counts.dtype),
+            stack.column_sums[has_column].astype(stack.counts.dtype),
         )

@@ -1,0 +1,59 @@
+"""Seeded inputs, and the timer, that all the benchmarks share."""
+
+import time
+
+import numpy as np
+
+from clusterscore.external import reduced
+from clusterscore.external.omega import dispatch
+
+
+def labelings(n, k, skewed=False, seed=0):
+    """A truth, even or Zipf in its sizes, and a renamed copy with a fifth of the objects moved."""
+    rng = np.random.default_rng(seed)
+    shares = 1 / np.arange(1, k + 1)
+    true = rng.choice(k, n, p=shares / shares.sum()) if skewed else rng.integers(0, k, n)
+    pred = rng.permutation(k)[true]
+    moved = np.flatnonzero(rng.random(n) < 0.2)
+    pred[moved] = pred[rng.integers(0, n, len(moved))]
+    return true, pred
+
+
+def as_names(labels):
+    """Integer labels as an array of Python strings."""
+    return np.array([f"cell type {i}" for i in range(labels.max() + 1)], object)[labels]
+
+
+def as_ids(labels):
+    """Integer labels as arbitrary 64-bit ids."""
+    return np.random.default_rng(1).integers(-(2**63), 2**63 - 1, labels.max() + 1)[labels]
+
+
+def blobs(n, d, k):
+    """Gaussian clusters of unit spread."""
+    rng = np.random.default_rng(0)
+    labels = rng.integers(0, k, n)
+    return rng.normal(size=(n, d)) + 3 * rng.normal(size=(k, d))[labels], labels
+
+
+def forget():
+    """Empty the caches of table counts and code lengths, which would flatter a repeated call."""
+    for cached in (dispatch._cheap_exact, dispatch._estimate, reduced._sizes_length):
+        cached.cache_clear()
+
+
+def best_time(call, seconds=1.0):
+    """The shortest of as many calls as fit in `seconds`, and at least one."""
+    times, stop = [], time.perf_counter() + seconds
+    while not times or time.perf_counter() < stop:
+        forget()
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def duration(seconds):
+    """A time to two or three digits."""
+    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{seconds * scale:.{0 if seconds * scale >= 10 else 1}f} {unit}"
