@@ -19,7 +19,8 @@ PANDAS_SCRIPT = """
 import sys, pandas as pd
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 frame = pd.read_csv(sys.argv[1])
-print(adjusted_rand_score(frame.truth, frame.pred), normalized_mutual_info_score(frame.truth, frame.pred))
+print(adjusted_rand_score(frame.truth, frame.pred))
+print(normalized_mutual_info_score(frame.truth, frame.pred))
 """
 # A child starts with its parent's peak on record, so a small process in between measures it.
 _MEASURE = """

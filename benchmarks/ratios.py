@@ -125,9 +125,9 @@ WORK = {
 
 
 def show(name, ours, peer, theirs):
-    ratio = theirs / ours
+    ratio = f"{theirs / ours:,.{int(theirs < 20 * ours)}f}x"
     print(
-        f"| {name} | {duration(ours)} | {peer} | {duration(theirs)} | {ratio:,.{int(ratio < 20)}f}x |",
+        f"| {name} | {duration(ours)} | {peer} | {duration(theirs)} | {ratio} |",
         flush=True,
     )
 

@@ -90,7 +90,7 @@ def _generate(n, k, chunk):
 def _on_cluster(n, k, limit, **groupby):
     import dask.array as da
     import dask.dataframe as dd
-    from distributed import Client, LocalCluster
+    from distributed import Client, KilledWorker, LocalCluster
 
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": limit}
     with (
@@ -106,16 +106,22 @@ def _on_cluster(n, k, limit, **groupby):
             ours = best_time(partial(cs.distributed.compare, *labels, METRICS), 0)
             peak = max(client.run(peak_megabytes).values())
             print(
-                f"{size:.0e} labels: {duration(ours)}, worker peak {peak:.0f} MB, client {peak_megabytes():.0f} MB",
+                f"{size:.0e} labels: {duration(ours)}, worker peak {peak:.0f} MB, "
+                f"client {peak_megabytes():.0f} MB",
                 flush=True,
             )
         frame = dd.from_dask_array(
             da.stack(labels, axis=1).rechunk({1: 2}), columns=["true", "pred"]
         )
-        theirs = best_time(
-            lambda: frame.groupby(["true", "pred"]).size(**groupby).sum().compute(), 0
-        )
-        print(f"groupby().size(): {duration(theirs)}, {theirs / ours:.1f}x ours")
+        start = time.perf_counter()
+        sizes = client.compute(frame.groupby(["true", "pred"]).size(**groupby).sum())
+        try:
+            sizes.result(timeout=300)
+            verdict = "finished"
+        except (TimeoutError, KilledWorker):
+            verdict = "given up"
+        theirs = time.perf_counter() - start
+        print(f"groupby().size(): {verdict} after {duration(theirs)}, {theirs / ours:.1f}x ours")
 
 
 def dask_few():
@@ -125,7 +131,7 @@ def dask_few():
 
 def dask_many():
     """1e8 labels in 1e7 clusters on two workers of 4 GB, making the labels included."""
-    _on_cluster(10**8, 10**7, "4GB", split_out=16)
+    _on_cluster(10**8, 10**7, "4GB", split_out=True)
 
 
 CASES = {case.__name__: case for case in (memory, stream, dask_few, dask_many)}

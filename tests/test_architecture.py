@@ -3,6 +3,7 @@
 import ast
 import dataclasses
 import inspect
+from collections.abc import Mapping
 from pathlib import Path
 
 import clusterscore as cs
@@ -44,12 +45,9 @@ def signature(function):
 
 def members(name, value):
     """An object's public attributes, less those it has as a list or a mapping."""
+    inherited = [x for kind in (list, Mapping) if isinstance(value, kind) for x in dir(kind)]
     for attribute in dir(value):
-        if (
-            not attribute.startswith("_")
-            and not hasattr([], attribute)
-            and not hasattr({}, attribute)
-        ):
+        if not attribute.startswith("_") and attribute not in inherited:
             member = getattr(value, attribute)
             yield f"{name}.{attribute}{signature(member) if inspect.ismethod(member) else ''}"
 
@@ -64,11 +62,18 @@ def surface(tmp_path):
     (tmp_path / "labels.txt").write_text("1\n2\n")
     report = cs.evaluate(labels, {"x": labels})
     for value in (
-        cs.ContingencyTable.from_labels(labels, labels), cs.TableAccumulator(),
-        cs.compare(labels, labels), report, report.ranking("ami"), report.paired_test("x", "x", "ami"),
-        cs.evaluate_ensemble([labels, labels], {"x": labels}), cs.explain(labels, labels),
-        cs.log_table_count([1], [1]), cs.io.read_labels(tmp_path / "labels.txt"), cs.list_metrics(),
-    ):  # fmt: skip
+        cs.ContingencyTable.from_labels(labels, labels),
+        cs.TableAccumulator(),
+        cs.compare(labels, labels),
+        report,
+        report.ranking("ami"),
+        report.paired_test("x", "x", "ami"),
+        cs.evaluate_ensemble([labels, labels], {"x": labels}),
+        cs.explain(labels, labels),
+        cs.log_table_count([1], [1]),
+        cs.io.read_labels(tmp_path / "labels.txt"),
+        cs.list_metrics(),
+    ):
         yield from members(type(value).__name__, value)
     yield from (
         f"MetricInfo.{field.name}" for field in dataclasses.fields(cs.list_metrics()["ami"])

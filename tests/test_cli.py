@@ -20,9 +20,16 @@ def frame(tmp_path, monkeypatch):
     rng = np.random.default_rng(0)
     truth, good = noisy_pair(rng, 400, 4)
     frame = pd.DataFrame(
-        {"id": [f"c{i}" for i in rng.permutation(400)], "truth": truth, "res_0.5": good, "res_1": good % 2,
-         "batch": np.arange(400) % 5, "x": truth + rng.random(400), "y": rng.random(400)}
-    )  # fmt: skip
+        {
+            "id": [f"c{i}" for i in rng.permutation(400)],
+            "truth": truth,
+            "res_0.5": good,
+            "res_1": good % 2,
+            "batch": np.arange(400) % 5,
+            "x": truth + rng.random(400),
+            "y": rng.random(400),
+        }
+    )
     frame.to_csv("table.csv", index=False)
     frame[["id", "truth"]].to_csv("truth.csv", index=False)
     frame[["id", "res_0.5"]][::-1].to_csv("run.0.5.tsv.gz", sep="\t", index=False, header=False)
@@ -237,7 +244,8 @@ def test_progress_shows_on_a_terminal_only(frame, command, monkeypatch):
 
 def test_help_needs_no_numba_and_a_missing_extra_is_one_line():
     def run(blocked, *arguments):
-        code = f"import sys; sys.modules[{blocked!r}] = None; from clusterscore.cli import main; sys.exit(main())"
+        code = f"import runpy, sys; sys.modules[{blocked!r}] = None; "
+        code += "runpy.run_module('clusterscore', run_name='__main__')"
         return subprocess.run(
             [sys.executable, "-c", code, *arguments], capture_output=True, text=True
         )

@@ -30,7 +30,7 @@ def test_page(page, command, monkeypatch):
     run_examples(text.replace("\n```\n", "\n\n"), page.name, {})
     for line in re.findall(r"(?m)^clusterscore (.*)$", text):
         assert command(*shlex.split(line))[0] == 0
-    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
+    for target, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", text):
         linked = page.parent / target if target else page
         assert linked.exists()
         headings = re.findall(r"(?m)^#+ (.*)", linked.read_text("utf-8")) if anchor else [""]

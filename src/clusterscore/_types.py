@@ -11,5 +11,8 @@ Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 
+# Inside a kernel. Casting a literal to int64 there spares compiling a callee for each value.
+Index: TypeAlias = Any
+
 # A list, an array, or a column of pandas, Polars or Arrow, none of which is imported to name it.
 Labels: TypeAlias = Any

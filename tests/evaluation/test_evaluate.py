@@ -112,7 +112,8 @@ def test_notes_on_trivial_answers():
         "The shuffled baseline ties or beats fine, copy on best_match_f.",
         "These candidates are identical partitions: fine, copy.",
         *(
-            f"The truth is a merge of the clusters of {x}. If it was made from them, its scores are circular."
+            f"The truth is a merge of the clusters of {x}. "
+            "If it was made from them, its scores are circular."
             for x in ("fine", "copy")
         ),
     ]

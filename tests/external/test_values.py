@@ -22,17 +22,33 @@ NRMI = cs.normalized_reduced_mutual_info_score
 CHECKS = {
     "mutual_information": ("mi", cs.mutual_info_score, oracle.mutual_information),
     "nmi_arithmetic": ("nmi", cs.normalized_mutual_info_score, oracle.nmi),
-    "ami_max": ("ami_max", partial(cs.adjusted_mutual_info_score, average_method="max"), oracle.ami),
-    "ami_arithmetic": ("ami", cs.adjusted_mutual_info_score, partial(oracle.ami, average=lambda x, y: (x + y) / 2)),
+    "ami_max": (
+        "ami_max",
+        partial(cs.adjusted_mutual_info_score, average_method="max"),
+        oracle.ami,
+    ),
+    "ami_arithmetic": (
+        "ami",
+        cs.adjusted_mutual_info_score,
+        partial(oracle.ami, average=lambda x, y: (x + y) / 2),
+    ),
     "smi": ("smi", cs.standardized_mutual_info_score, oracle.smi),
     "vi": ("vi", cs.variation_of_information_score, oracle.variation_of_information),
     "vi_over_joint_entropy": ("nvi", cs.normalized_variation_of_information_score, None),
     "rmi_exact": ("rmi", cs.reduced_mutual_info_score, oracle.rmi),
     "rmi_dense": (None, partial(cs.reduced_mutual_info_score, method="dense"), None),
     "rmi_normalized_symmetric": ("nrmi", NRMI, oracle.rmi_normalized),
-    "rmi_normalized_asymmetric": (None, partial(NRMI, normalization="truth"), partial(oracle.rmi_normalized, symmetric=False)),
+    "rmi_normalized_asymmetric": (
+        None,
+        partial(NRMI, normalization="truth"),
+        partial(oracle.rmi_normalized, symmetric=False),
+    ),
     "rmi_dm": ("rmi_dm", partial(cs.reduced_mutual_info_score, encoding="dirichlet"), None),
-    "rmi_dm_normalized": ("nrmi_dm", partial(NRMI, encoding="dirichlet", normalization="truth"), None),
+    "rmi_dm_normalized": (
+        "nrmi_dm",
+        partial(NRMI, encoding="dirichlet", normalization="truth"),
+        None,
+    ),
     "dom_q2": ("q2", cs.q2_score, lambda table: oracle.dom_q(table)[1]),
     "rand": ("rand", cs.rand_score, oracle.rand),
     "ari": ("ari", cs.adjusted_rand_score, oracle.ari),
@@ -41,17 +57,29 @@ CHECKS = {
     "f_score": ("best_match_f", cs.best_match_f_score, oracle.f_score),
     "cluster_entropy": ("cluster_entropy", cs.cluster_entropy_score, oracle.cluster_entropy),
     "paired_f_score": ("pair_f", cs.pair_f_score, oracle.paired_f_score),
-    "bcubed_precision": ("bcubed_precision", cs.bcubed_precision_score, lambda t: oracle.bcubed(t)[0]),
+    "bcubed_precision": (
+        "bcubed_precision",
+        cs.bcubed_precision_score,
+        lambda t: oracle.bcubed(t)[0],
+    ),
     "bcubed_recall": ("bcubed_recall", cs.bcubed_recall_score, lambda t: oracle.bcubed(t)[1]),
     "bcubed_f": ("bcubed_f", cs.bcubed_f_score, lambda t: oracle.bcubed(t)[2]),
     "split_join": ("split_join", cs.split_join_score, oracle.split_join),
     "element_centric": ("element_centric", cs.element_centric_score, oracle.element_centric),
     "accuracy": ("accuracy", cs.clustering_accuracy_score, oracle.accuracy),
-    "normalized_clustering_accuracy": ("nca", cs.normalized_clustering_accuracy_score, oracle.normalized_clustering_accuracy),
+    "normalized_clustering_accuracy": (
+        "nca",
+        cs.normalized_clustering_accuracy_score,
+        oracle.normalized_clustering_accuracy,
+    ),
     "pair_sets_index": ("pair_sets", cs.pair_sets_score, oracle.pair_sets_index),
-    "pair_sets_index_simplified": (None, partial(cs.pair_sets_score, simplified=True), partial(oracle.pair_sets_index, simplified=True)),
+    "pair_sets_index_simplified": (
+        None,
+        partial(cs.pair_sets_score, simplified=True),
+        partial(oracle.pair_sets_index, simplified=True),
+    ),
     "kappa": ("kappa", cs.kappa_score, oracle.kappa),
-}  # fmt: skip
+}
 
 
 def assert_value(key, table, expected):

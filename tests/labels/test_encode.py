@@ -172,6 +172,8 @@ def test_factorize_numbers_by_first_appearance(distinct):
         (pa.array([[0], [1], [2]]), "must be 1D"),
         (np.array([1j, 2, 3]), "Complex"),
         ([0, 1], r"inconsistent numbers of samples: \[2, 3\]"),
+        (pd.Categorical.from_codes([0, -7, 9], ["a"], validate=False), "codes from -7 to 9"),
+        (pa.DictionaryArray.from_arrays([0, 5, 0], ["a"], safe=False), "codes from 0 to 5"),
         ("abc", "must be an array-like"),
         ({0, 1, 2}, "must be an array-like"),
         (iter([0, 1, 2]), "must be an array-like"),

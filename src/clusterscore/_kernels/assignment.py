@@ -7,14 +7,16 @@ import math
 import numpy as np
 
 from clusterscore._kernels.jit import kernel, subroutine
-from clusterscore._types import Floats, Ints
+from clusterscore._types import Floats, Index, Ints
 
 _UNSEEN, _DONE = -1, -2
 _EFFORT = 3_000_000
 
 
 @subroutine
-def _settle(heap: Ints, place: Ints, distance: Floats, size: int, at: int, column: int) -> None:
+def _settle(
+    heap: Ints, place: Ints, distance: Floats, size: Index, at: Index, column: Index
+) -> None:
     """Put `column` in a binary heap, moving it up or down from the hole at `at`."""
     key = distance[column]
     while at and distance[heap[(at - 1) >> 1]] > key:
@@ -54,7 +56,7 @@ def assign_rows(
             return position
         row, base = np.int64(todo[position]), 0.0
         size = finished = scanned = np.int64(0)
-        best, end, level = math.inf, -1, -math.inf
+        best, end, level = math.inf, np.int64(-1), -math.inf
         while True:
             effort += 8 + starts[row + 1] - starts[row]
             for edge in range(starts[row], starts[row + 1]):
@@ -100,7 +102,7 @@ def assign_rows(
             place[column] = _UNSEEN
         while end >= 0:
             row = via_row[end]
-            previous = targets[edge_of[row]] if edge_of[row] >= 0 else -1
+            previous = targets[edge_of[row]] if edge_of[row] >= 0 else np.int64(-1)
             edge_of[row], row_of[end] = via_edge[end], row
             end = previous
     return len(todo)

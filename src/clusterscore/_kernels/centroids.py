@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from clusterscore._kernels.jit import distance_kernel, kernel, subroutine
-from clusterscore._types import Array, Floats, Ints
+from clusterscore._types import Array, Floats, Index, Ints
 
 _COINCIDENT = 1e-14  # of the clusters' spread: the rounding error of an offset
 
@@ -42,7 +42,7 @@ def _gap(x: float, anchor: float, offset: float) -> float:
 
 @distance_kernel
 def _square_to(
-    points: Array, i: int, scale: float, anchors: Floats, offsets: Floats, cluster: int
+    points: Array, i: int, scale: float, anchors: Floats, offsets: Floats, cluster: Index
 ) -> float:
     total = 0.0
     for f in range(points.shape[1]):

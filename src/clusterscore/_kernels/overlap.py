@@ -7,13 +7,13 @@ import math
 import numpy as np
 
 from clusterscore._kernels.jit import kernel, subroutine
-from clusterscore._types import Array, Floats, Ints
+from clusterscore._types import Array, Floats, Index, Ints
 
 OVERLAP_SUMS = 6
 
 
 @subroutine
-def _accumulate(total: Floats, kind: int, term: float, coarse: float, fine: float) -> None:
+def _accumulate(total: Floats, kind: Index, term: float, coarse: float, fine: float) -> None:
     """Add in two fixed-point parts. Neither sum rounds, so the order of terms cannot matter."""
     high = (term + coarse) - coarse
     total[kind, 0] += high

@@ -45,8 +45,11 @@ def parser() -> ArgumentParser:
         help="of the intervals; 0 for none",
     )
     add("--seed", type=int, default=0, help="for the shuffled baseline and the intervals")
-    add("--stream", action=BooleanOptionalAction,
-        help="count in bounded memory, without baselines or intervals (default: for long input)")  # fmt: skip
+    add(
+        "--stream",
+        action=BooleanOptionalAction,
+        help="count in bounded memory, with no baselines or intervals (default: if long)",
+    )
 
     explain = command(
         "explain", "Show each class's partner, and what was split or merged.",
@@ -86,8 +89,11 @@ def _files(command: ArgumentParser, plot: str) -> None:
     add(
         "files", nargs="+", metavar="FILE", help="a file, a folder of Parquet parts, or - for stdin"
     )
-    add("--format", metavar="NAME[,NAME...]",
-        help=f"of all label files, or of each in turn: auto, {', '.join(FORMATS)}")  # fmt: skip
+    add(
+        "--format",
+        metavar="NAME[,NAME...]",
+        help=f"of all label files, or of each in turn: auto, {', '.join(FORMATS)}",
+    )
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     add("--id", metavar="COL", help="the column of object ids")
     add("--by-position", action="store_true", help="ignore ids, and pair the rows in file order")
@@ -98,8 +104,11 @@ def _against_truth(command: ArgumentParser) -> None:
     add = command.add_argument
     add("--truth", metavar="COL", help="the column of true labels")
     _names(command, "--pred", "the columns of predicted labels")
-    add("--missing", choices=("error", *_FATES),
-        help="for empty labels and absent ids (default: error; cluster for SemEval keys)")  # fmt: skip
+    add(
+        "--missing",
+        choices=("error", *_FATES),
+        help="for empty labels and absent ids (default: error; cluster for SemEval keys)",
+    )
     add("--noise", metavar="LABEL", help="the label that means noise, such as -1")
     add("--noise-policy", choices=_FATES, default="singletons", help="default: singletons")
 

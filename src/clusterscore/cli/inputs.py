@@ -83,8 +83,9 @@ def check_pairing(paths: Sequence[str], files: Sequence[Keyed]) -> list[str]:
         if len(file) != len(files[0]):
             raise file_error(
                 path,
-                f"it has {counted(len(file), 'label')} but {paths[0]} has {len(files[0]):,}, and there "
-                "are no ids to join on. If a first line was misread, pass --header or --no-header.",
+                f"it has {counted(len(file), 'label')} but {paths[0]} has {len(files[0]):,}, "
+                "and there are no ids to join on. If a first line was misread, pass --header or "
+                "--no-header.",
             )
     return [f"{bare[0]} has no ids, so rows were paired by position."] * (len(bare) < len(files))
 

@@ -84,7 +84,7 @@ def _cells(rows: Iterable[Sequence[object]], escape: Callable[[str], str]) -> li
 def _markdown(header: Sequence[str], rows: Sequence[Sequence[object]], notes: Sequence[str]) -> str:
     def escape(text: str) -> str:
         # An underscore inside a word is plain; a colon, dot or at sign may make a link.
-        signs = r"[\\`*\[\]|~$#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=](?= )|(?<=\d)[.)](?= )"
+        signs = r"[\\`*\[\]|~$#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\."
         text = re.sub(signs, lambda sign: "\\" + sign[0], text)
         return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 

@@ -21,7 +21,7 @@ from clusterscore.table.summary import Summary
 def rand_score(labels_true: Labels, labels_pred: Labels) -> float:
     """The Rand index: the share of pairs of objects that both labelings join or both part.
 
-    From 0 to 1; 1 with fewer than two objects. Rand (1971).
+    From 0 to 1; 1 with fewer than two objects.
 
     Examples
     --------
@@ -77,9 +77,11 @@ def mutual_info_score(
     """
     if contingency is None:
         table = summarize_sizes(labels_true, labels_pred)
+        empty = not table.n
     else:
-        table = Summary.of(matrix_stack(contingency, "contingency"))
-    if not table.n and (contingency is None or not getattr(contingency, "shape", [0])[0]):
+        stack = matrix_stack(contingency, "contingency")
+        table, empty = Summary.of(stack), not (len(stack.row_sums) and len(stack.column_sums))
+    if empty:
         raise ValueError("Found array with 0 sample(s) while a minimum of 1 is required.")
     return information.mi(table)
 

@@ -24,7 +24,7 @@ class MisalignedError(Exception):
 
 
 def pairings(labels_true: Any, labels_pred: Any) -> Iterator[list[Pair]]:
-    """Ways to pair the partitions. Ask for another if one raises MisalignedError; the last cannot."""
+    """Ways to pair the partitions, cheapest first. Take the next on a MisalignedError."""
     sides = labels_true, labels_pred
     true, pred = map(_partitions, sides, SIDES)
     known = [_known_lengths(labels) for labels in sides]

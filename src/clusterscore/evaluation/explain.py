@@ -102,13 +102,11 @@ class Explanation(Tabular):
         if len(a) > _ROWS_SHOWN:
             notes.insert(0, f"Showing the {_ROWS_SHOWN} of {len(a):,} classes that lose the most.")
         if self.splits:
-            notes.append(
-                f"{counted(len(self.splits), 'class', 'classes')} split: {_some(self.splits, 'into')}"
-            )
+            split = counted(len(self.splits), "class", "classes")
+            notes.append(f"{split} split: {_some(self.splits, 'into')}")
         if self.merges:
-            notes.append(
-                f"{counted(len(self.merges), 'cluster')} with merged classes: {_some(self.merges, 'from')}"
-            )
+            merged = counted(len(self.merges), "cluster")
+            notes.append(f"{merged} with merged classes: {_some(self.merges, 'from')}")
         return list(records[0]), [list(record.values()) for record in records], notes + self.notes
 
 

@@ -58,7 +58,7 @@ def pair_sets(table: Summary, simplified: bool = False) -> float:
 
 def heaviest_cells(cells: Cells, weights: Array) -> Ints:
     """The cells of a one-to-one pairing of the greatest weight."""
-    order = np.arange(len(weights))
+    order: Ints = np.arange(len(weights))
     if len(cells.row_sums) > len(cells.column_sums):  # searching from the smaller side is faster
         cells, order = cells.transposed()
     shape = len(cells.row_sums), len(cells.column_sums)

@@ -105,7 +105,7 @@ def _sampled_gaps(table: Summary, random_state: int) -> Floats:
     (rows, columns), n = _sides(table), table.n
     by_cell = by_shuffling = 8 * n
     if table.classes * table.clusters < n:
-        by_cell = rows[:, 1] @ (_widths(rows, columns, n) + 10) @ columns[:, 1]
+        by_cell = float(((_widths(rows, columns, n) + 10) * rows[:, 1:] * columns[:, 1]).sum())
     work = min(by_cell, by_shuffling)
     if work > _MOST_A_DRAW:
         raise OutOfReachError("smi cannot draw random tables this large. Use `ami`.")

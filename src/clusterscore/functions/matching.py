@@ -1,4 +1,4 @@
-"""Scores of the best one-to-one pairing of classes and clusters, found exactly on the sparse table."""
+"""Scores of the best one-to-one pairing of classes and clusters, which is found exactly."""
 
 from __future__ import annotations
 

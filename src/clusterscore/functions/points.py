@@ -1,4 +1,4 @@
-"""Internal indices that scikit-learn lacks. Both are Euclidean, O(n^2 d) in time, O(n) in memory."""
+"""Internal indices that scikit-learn lacks. Euclidean; O(n^2 d) time and O(n d) memory."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ def dunn_score(
 ) -> float:
     """The least distance between points of different clusters, over the greatest within one.
 
-    From 0 up; infinite if no cluster has any spread. Needs 2 to n - 1 clusters. Dunn (1974).
+    From 0 up; infinite if no cluster has any spread. Needs 2 to n - 1 clusters.
 
     Parameters
     ----------

@@ -51,7 +51,7 @@ def named_tiles(data: Data, metric: str, options: dict[str, Any]) -> Tiles:
         targets = rows(strip)
 
         def tile(others: Ints) -> Floats:
-            out = np.require(distance(rows(others), targets), np.float64, "CW")
+            out = np.require(distance(rows(others), targets), np.float64, ["C", "W"])
             out[np.isnan(out)] = UNDEFINED
             out[others[:, None] == strip] = 0
             return out

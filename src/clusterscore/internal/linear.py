@@ -32,7 +32,11 @@ def mean_distances(points: Points, cosine: bool, progress: Progress) -> tuple[Fl
         (values, zero), scale = _unit_rows(values), 1.0
     row_work = values.nnz // n + 1 if points.data.sparse else values.shape[1]
     parts = spans(n, max(min((1 << 18) // k, (1 << 26) // (k * row_work), 4096), 1))
-    squares, scatter = (_sparse if points.data.sparse else _dense)(values, scale, points, parts)
+    squares, scatter = (
+        _sparse(values, scale, points, parts)
+        if points.data.sparse
+        else _dense(values, scale, points)
+    )
     excess = (scatter + np.bincount(codes, zero)) / sizes
     own, nearest = np.empty(n), np.empty(n)
 
@@ -54,9 +58,7 @@ def mean_distances(points: Points, cosine: bool, progress: Progress) -> tuple[Fl
 Squares = Callable[[int, int], Floats]
 
 
-def _dense(
-    values: Array, scale: float, points: Points, parts: list[tuple[int, int]]
-) -> tuple[Squares, Floats]:
+def _dense(values: Array, scale: float, points: Points) -> tuple[Squares, Array]:
     anchors, offsets, _, scatter = find_centroids(values, scale, points)
 
     def squares(start: int, stop: int) -> Floats:
@@ -69,7 +71,7 @@ def _dense(
 
 def _sparse(
     values: Any, scale: float, points: Points, parts: list[tuple[int, int]]
-) -> tuple[Squares, Floats]:
+) -> tuple[Squares, Array]:
     codes, values = points.codes, used_features(values * scale)
     members = type(values)((1 / points.sizes[codes], (codes, np.arange(len(codes)))))
     anchors = values[points.first]

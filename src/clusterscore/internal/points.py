@@ -101,7 +101,9 @@ def read_points(X: Any) -> Data:
         except (TypeError, ValueError) as error:
             raise ValueError(f"Input X contains NaN or something not a number: {error}") from None
     _check_matrix(array)
-    values = np.require(array, np.float32 if array.dtype == np.float32 else np.float64, "CAE")
+    values = np.require(
+        array, np.float32 if array.dtype == np.float32 else np.float64, ["C", "A", "E"]
+    )
     return Data(values, _scale(values.ravel()), array.dtype)
 
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from clusterscore.internal.tiles import Tiles
 
 
 class Sweep:
-    """The points sorted by cluster and cut into strips: whole small clusters, or part of a large."""
+    """The points by cluster, in strips: whole small clusters, or part of a large one."""
 
     def __init__(self, points: Points, tiles: Tiles) -> None:
         self._tiles, self._n = tiles, len(points.codes)
@@ -48,8 +47,7 @@ class Sweep:
         def one(strip: tuple[int, int]) -> Floats:
             rows = slice(*strip)
             running, across = np.zeros(strip[1] - strip[0]), np.empty(n)
-            for arguments in self._tiles_after(strip):
-                strips.add_mean_distances(*arguments, running, own[rows], nearest[rows], across)
+            self._visit(strips.add_mean_distances, strip, running, own[rows], nearest[rows], across)
             return across
 
         # What a strip tells later points is added up in strip order, a few strips at a time,
@@ -78,21 +76,19 @@ class Sweep:
         between, within = np.full(self._n, np.inf), np.zeros(self._n)
 
         def one(strip: tuple[int, int]) -> None:
-            for arguments in self._tiles_after(strip):
-                strips.extreme_distances(*arguments, between[slice(*strip)], within[slice(*strip)])
+            rows = slice(*strip)
+            self._visit(strips.extreme_distances, strip, between[rows], within[rows])
 
         with self._tiles.guard():
             run(one, self._strips, parallel=self._parallel, progress=progress)
         return float(between.min()), float(within.max())
 
-    def _tiles_after(self, strip: tuple[int, int]) -> Iterator[tuple[Any, ...]]:
-        """The kernels' leading arguments for each tile from the strip's own start onwards."""
+    def _visit(self, kernel: Callable[..., None], strip: tuple[int, int], *outputs: Floats) -> None:
+        """Call a strip kernel on each tile from the strip's own start onwards."""
         tiles, order, first = self._tiles, self._order, strip[0]
         source = tiles.source(order[slice(*strip)])
         for start in range(first, self._n, tiles.height):
             checkpoint()
             stop = min(start + tiles.height, self._n)
-            yield (
-                tiles.kind, tiles.points, tiles.scale, source(order[start:stop]),
-                order, self._owner, self._ends, first, start, stop,
-            )  # fmt: skip
+            distances = tiles.kind, tiles.points, tiles.scale, source(order[start:stop])
+            kernel(*distances, order, self._owner, self._ends, first, start, stop, *outputs)

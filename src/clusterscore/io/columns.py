@@ -99,9 +99,10 @@ def _undecided(table: Table, left: int, right: int) -> LabelFile:
         counts = pc.value_counts(column)
         repeated = counts.field(0).filter(pc.greater(counts.field(1), 1))
         raise table.error(
-            f"neither column can be the ids, as both repeat ({len(repeated):,} values in one, such "
-            f"as {repeated[0].as_py()!r:.40}); overlapping communities cannot be scored. If a column "
-            "has the labels, name it with --truth or --pred; for whole lines, pass --format lines."
+            f"neither column can be the ids, as both repeat ({len(repeated):,} values in one, "
+            f"such as {repeated[0].as_py()!r:.40}); overlapping communities cannot be scored. If a "
+            "column has the labels, name it with --truth or --pred; for whole lines, pass "
+            "--format lines."
         )
     ids, labels = (0, 1) if unique[0] else (1, 0)
     cleaned = (

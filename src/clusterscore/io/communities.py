@@ -49,8 +49,8 @@ def _refuse_overlap(source: Source, ids: list[str], lines: list[int], chosen: bo
     if shared:
         member, line = next(iter(shared.items()))
         raise source.error(
-            f"overlapping communities cannot be scored: {len(shared):,} of {len(home):,} ids are in "
-            f"more than one, such as {member!r:.40} (also on line {home[member]})."
+            f"overlapping communities cannot be scored: {len(shared):,} of {len(home):,} ids are "
+            f"in more than one, such as {member!r:.40} (also on line {home[member]})."
             + ("" if chosen else " If this is not one cluster a line, pass --format."),
             line,
         )

@@ -60,11 +60,7 @@ class Source(AbstractContextManager["Source"]):
         self._closing = ExitStack()
         self._line = 1
         try:
-            self._raw = (
-                sys.stdin.buffer
-                if self.path == "-"
-                else self._closing.enter_context(open(path, "rb"))
-            )
+            self._raw = sys.stdin.buffer if self.path == "-" else self._open()
             self._size = os.fstat(self._raw.fileno()).st_size if self.path != "-" else 0
         except OSError as error:
             raise self.error(error.strerror or str(error)) from None
@@ -191,6 +187,9 @@ class Source(AbstractContextManager["Source"]):
             raise self.error(
                 "the text is neither UTF-8 nor Windows-1252 throughout.", line
             ) from None
+
+    def _open(self) -> IO[bytes]:
+        return self._closing.enter_context(open(self.path, "rb"))
 
     def _read(self, size: int) -> bytes:
         try:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from clusterscore._types import Array, Ints
-from clusterscore.labels.encoded import MISSING, Encoded
+from clusterscore.labels.encoded import MISSING, Encoded, code_range
 from clusterscore.labels.factorize import (
     factorize_by_sorting,
     factorize_objects,
@@ -83,10 +83,20 @@ def with_missing(present: Encoded, absent: Array) -> Encoded:
 
 def through_dictionary(indices: Ints, dictionary: Encoded) -> Encoded:
     """Objects that point into a list of labels, which may repeat or be missing; -1 is missing."""
+    check_indices(indices, len(dictionary))
     codes, names = dictionary.named()
     if np.array_equal(codes, np.arange(len(codes))) and len(names) == len(codes):
         return Encoded(indices, names)
     return Encoded(np.append(codes, MISSING).astype(np.int32)[indices], names)
+
+
+def check_indices(indices: Ints, size: int) -> None:
+    """pandas and Arrow can be told not to check this, and our kernels never do."""
+    low, high = code_range(indices)
+    if low < MISSING or high >= size:
+        raise ValueError(
+            f"A categorical column has codes from {low} to {high}, but {size} categories."
+        )
 
 
 def _floats(array: Array) -> Encoded:

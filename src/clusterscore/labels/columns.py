@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from clusterscore.labels.arrays import (
+    check_indices,
     encode_array,
     encode_sequence,
     not_one_dimensional,
@@ -34,6 +35,7 @@ def _pandas(column: Any, name: str) -> Encoded:
         return encode_array(column.to_numpy(), name)
     values = getattr(column, "array", column)
     if hasattr(values, "categories"):
+        check_indices(values.codes, len(values.categories))
         return Encoded(values.codes, np.asarray(values.categories))
     if hasattr(column.dtype, "pyarrow_dtype"):
         return _arrow(values.__arrow_array__(), name)

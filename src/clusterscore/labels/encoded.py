@@ -12,7 +12,7 @@ from clusterscore._types import Array, Ints
 from clusterscore.labels.factorize import factorize
 
 MISSING = -1
-_CHUNK = 1 << 17  # so that the second look at a chunk finds it in the cache
+_CHUNK = 1 << 20  # bytes, so that the second look at a chunk finds it in the cache
 _INT64 = np.dtype(np.int64)
 
 
@@ -45,8 +45,8 @@ class Encoded:
         low, high = code_range(self.codes)
         gaps = self.dtype.kind == "f" and max(-low, high) > 2 ** np.finfo(self.dtype).nmant
         if high - low < min(2 * len(self), 2**31 - 1) and not gaps:
-            codes = np.subtract(self.codes, np.int64(low), dtype=np.int64).astype(np.int32)
-            return codes, (low + np.arange(high - low + 1)).astype(self.dtype)
+            places = np.subtract(self.codes, np.int64(low), dtype=np.int64).astype(np.int32)
+            return places, (low + np.arange(high - low + 1)).astype(self.dtype)
         codes, distinct = factorize(self.codes)
         return codes, distinct.astype(self.dtype)
 
@@ -85,9 +85,9 @@ class Encoded:
 
 def code_range(codes: Ints) -> tuple[int, int]:
     """The least and greatest code; (0, -1) if there is none."""
-    if len(codes) <= _CHUNK:
+    if codes.nbytes <= _CHUNK:
         return (int(codes.min()), int(codes.max())) if len(codes) else (0, -1)
-    parts = [codes[start:stop] for start, stop in spans(len(codes), _CHUNK)]
+    parts = [codes[start:stop] for start, stop in spans(len(codes), _CHUNK // codes.itemsize)]
     ranges = run(code_range, parts, parallel=len(parts) > 8)
     return min(low for low, _ in ranges), max(high for _, high in ranges)
 

@@ -60,7 +60,7 @@ def factorize_text(text: Array) -> tuple[Ints, Array]:
     if text.itemsize:
         word = np.dtype(np.uint8 if text.itemsize % 4 else np.uint32)
         width = text.itemsize // word.itemsize
-        text = np.require(text, requirements="CA")
+        text = np.require(text, requirements=["C", "A"])
         words = text.view(word).reshape(len(text), width)
         multipliers = np.random.default_rng(_SEED).integers(0, 2**64, width, np.uint64)
         keys = np.empty(len(text), np.uint64)

@@ -48,7 +48,7 @@ class Policies:
         """Apply the policies to one labeling; raises if a label is missing and may not be."""
 
         def size(mask: Array) -> float:
-            return np.count_nonzero(mask) if weights is None else weights[mask].sum().item()
+            return int(np.count_nonzero(mask)) if weights is None else weights[mask].sum().item()
 
         remarks: dict[str, float] = {}
         masks: dict[str, Array] = {}

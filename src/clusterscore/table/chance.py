@@ -15,7 +15,7 @@ _SIZE_PAIRS_A_TASK = 2048
 
 
 def chance_sums(spectra: Spectra, sums: Floats) -> list[tuple[float, float]]:
-    """For each table: n EMI without the finer side's groups of one object, and how many they are."""
+    """For each table: n EMI without the finer side's singletons, and how many those are."""
     values, offsets = spectra.values, spectra.offsets.tolist()
     bounds = [
         _finer_first(values, *offsets[3 * table : 3 * table + 3], *entropies)

@@ -79,7 +79,7 @@ def tally(true: Encoded, pred: Encoded, weights: Array | None = None) -> Labelle
 
 
 def pooled(parts: Sequence[LabelledCells]) -> LabelledCells:
-    """Several tables' cells, with one code for each label value. Count or tally them to add them."""
+    """Several tables' cells with one code for each label value, ready to be counted as one."""
     true, pred, counts = zip(*parts, strict=True)
     return LabelledCells(
         concatenate(true), concatenate(pred), as_counts(np.concatenate(counts), "counts")

@@ -77,7 +77,9 @@ def _hashed(
 
     def counter(tasks: Iterator[tuple[int, int]]) -> bool:
         slots = np.zeros((size, 2), np.uint64)
-        out = [np.empty(step * size + 1, dtype) for dtype in (np.int32, np.int32, np.int64)]
+        out: list[Array] = [
+            np.empty(step * size + 1, dtype) for dtype in (np.int32, np.int32, np.int64)
+        ]
         own = None if weights is None else dealt_weights
         for first, last in tasks:
             end = count_buckets(dealt, own, chunk, bounds, first, last, slots, *out)
@@ -88,6 +90,6 @@ def _hashed(
 
     if not all(share(counter, spans(buckets, step), parallel=parallel)):
         return None
-    dealt = dealt_weights = np.empty(0)  # free the keys before the cells are copied
+    dealt, dealt_weights = np.empty(0, np.uint64), np.empty(0, np.int64)  # free before the copy
     pieces = [found.pop(first) for first in sorted(found)]
     return [np.concatenate([piece.pop(0) for piece in pieces]) for _ in range(3)]

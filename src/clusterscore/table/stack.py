@@ -35,7 +35,8 @@ class Stack(NamedTuple):
     """Any number of tables. Cells come in no set order, and any count or sum may be zero.
 
     Table t has row_sums[starts[t, 0]:starts[t + 1, 0]]; its column sums go by starts[:, 1] and
-    its cells by starts[:, 2]. Counts are int64, or float64 in a single fractional table. Sums may be int32.
+    its cells by starts[:, 2]. Counts are int64, or float64 in a single fractional table.
+    Sums may be int32.
     """
 
     row_sums: Array
