@@ -38,7 +38,7 @@ def blobs(n, d, k):
 
 def forget():
     """Empty the caches of table counts and code lengths, which would flatter a repeated call."""
-    for cached in (dispatch._cheap_exact, dispatch._estimate, reduced._sizes_length):
+    for cached in (dispatch._cheap_exact, dispatch._estimate, reduced._code_length):
         cached.cache_clear()
 
 

@@ -6,7 +6,6 @@ from functools import partial
 import igraph
 import numpy as np
 import pytest
-from genieclust import compare_partitions as genie
 
 import clusterscore as cs
 from tests.reference import oracle
@@ -131,6 +130,7 @@ def test_symmetric_dirichlet_normalisation():
 
 @pytest.mark.parametrize("k", [2, 12, 90])
 def test_peers(k):
+    genie = pytest.importorskip("genieclust").compare_partitions
     true, pred = noisy_pair(np.random.default_rng(k), 3000, k)
     scores = cs.compare(true, pred, "all")
     for theirs, ours in {

@@ -44,6 +44,7 @@ SAVED_AS = {
     "padded title": "Clusters of 2024,\n,\n" + CSV,
     "comments": "# made by a tool, v1\n#\n" + CSV,
     "empty rows": CSV.replace("n4,", "\n,\n  \nn4,") + ",\n\n",
+    "two files end to end": CSV.replace("n9,", "node,cell type\nn9,"),
     "header case": " NODE , Cell_Type \n" + BODY,
     "R's unnamed index": '"","cell type"\n' + BODY,
     "R's absent index": '"cell type"\n' + BODY,
@@ -124,6 +125,7 @@ PAIRS = "".join(f"{i} {i % 3}\n" for i in range(40))
     [
         ("a.txt", "", "line 1: the file is empty"),
         ("a.csv", "id,label\n", "line 2: there are no rows"),
+        ("a.csv", "id\n1\n2\n", "which column has the labels"),
         ("a.txt", PAIRS + "40", "line 41: 1 field where the other rows have 2"),
         ("a.csv", 'id,label\n1,a\n2,"b\n3,c\n', "line 3: a quote is opened and never closed"),
         ("a.csv", "id,label\n1,a\n,b\n", "line 3: the id is missing"),
@@ -142,6 +144,11 @@ PAIRS = "".join(f"{i} {i % 3}\n" for i in range(40))
 def test_bad_files(tmp_path, name, content, message):
     with pytest.raises(FileError, match=f"{name}.*{message}"):
         read(tmp_path, content, name)
+
+
+def test_a_row_of_totals_gets_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="the last row looks like a total"):
+        read(tmp_path, CSV + "Total,8\n", "a.csv")
 
 
 def test_the_line_length_limit(tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from clusterscore._progress import Callback, Progress
 from clusterscore._text import Display, Tabular
 from clusterscore._types import Floats
 from clusterscore.evaluation.collections import named_labelings
@@ -79,7 +80,9 @@ class EnsembleReport(Tabular):
         return header, rows, self.notes
 
 
-def evaluate_ensemble(members: Any, consensus: Any, *, metric: str = "nmi") -> EnsembleReport:
+def evaluate_ensemble(
+    members: Any, consensus: Any, *, metric: str = "nmi", progress: Callback | None = None
+) -> EnsembleReport:
     """Score consensus clusterings against an ensemble, beside what no effort would get.
 
     Average NMI to the members cannot reach 1, and moves with n and with the members' cluster
@@ -93,6 +96,8 @@ def evaluate_ensemble(members: Any, consensus: Any, *, metric: str = "nmi") -> E
         The consensus clusterings by name.
     metric : str
         Any external metric.
+    progress : callable, optional
+        Called now and then with the share of the work done, from 0 to 1.
 
     Returns
     -------
@@ -105,13 +110,13 @@ def evaluate_ensemble(members: Any, consensus: Any, *, metric: str = "nmi") -> E
     >>> round(report.scores["vote"], 3), round(report.best_member, 3)
     (0.822, 0.822)
     """
-    row = lookup(metric)
+    row, report_to = lookup(metric), Progress(progress)
     members = named_labelings(members, "members", unnamed=True)
     consensus = named_labelings(consensus, "consensus")
     if len(members) < 2:
         raise ValueError("An ensemble needs at least two members.")
     panel = Panel({"members": members, "consensus": consensus})
-    report = _report(panel, row, len(members), list(consensus))
+    report = _report(panel, row, len(members), list(consensus), report_to.part(0, 2))
     notes = [*panel.notes]
     for name, value in report.scores.items():
         if row.merit(value) <= row.merit(report.best_member):
@@ -119,14 +124,19 @@ def evaluate_ensemble(members: Any, consensus: Any, *, metric: str = "nmi") -> E
     relative = "ari" if row.family == "pairs" else metric.replace("nmi", "ami")
     relative = relative if METRICS[relative].adjusted else "ami"
     adjusted = (
-        None if row.adjusted else _report(panel, METRICS[relative], len(members), [*consensus])
+        None
+        if row.adjusted
+        else _report(panel, METRICS[relative], len(members), [*consensus], report_to.part(1, 2))
     )
+    report_to(1)
     return replace(report, adjusted=adjusted, notes=notes)
 
 
-def _report(panel: Panel, row: Metric, size: int, names: list[Hashable]) -> EnsembleReport:
+def _report(
+    panel: Panel, row: Metric, size: int, names: list[Hashable], progress: Progress
+) -> EnsembleReport:
     members = np.arange(size)
-    matrix = panel.scores(row, members, np.arange(size + len(names)))
+    matrix = panel.scores(row, members, np.arange(size + len(names)), progress)
     means = [math.fsum(column) / size for column in matrix.T]
     best = max(means[:size], key=row.merit)
     ceiling = float(max(row.low, row.high, key=row.merit))

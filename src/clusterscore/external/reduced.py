@@ -12,7 +12,6 @@ import numpy as np
 from clusterscore._kernels.dirichlet import least_finite_cost
 from clusterscore._kernels.log_gamma import factorial_rest, factorial_rests, log_multinomial
 from clusterscore._noted import Noted, by_convention
-from clusterscore._types import Floats
 from clusterscore.external.omega.dispatch import (
     ESTIMATE,
     UNRESOLVED_BITS,
@@ -20,7 +19,7 @@ from clusterscore.external.omega.dispatch import (
     cheap_to_count,
     log_omega,
 )
-from clusterscore.external.omega.margin import Margin
+from clusterscore.external.omega.margin import Margin, unpacked
 from clusterscore.table.summary import Summary
 
 _SMALL_SELF_BITS = 5 * UNRESOLVED_BITS
@@ -58,14 +57,15 @@ def rmi_dm(table: Summary) -> float:
     """Dirichlet-multinomial RMI in nats per object: what the prediction says about the truth."""
     if table.true_trivial or table.clusters == 1:
         return 0.0
-    true, pred, cells = table.spectra()
+    _, pred, cells = table.spectra()
     arrangements = (
         table.n * table.h_true_given_pred + factorial_rests(pred) - factorial_rests(cells)
     )
-    given = _code_length(
-        pred, cells, table.classes, table.n, arrangements, table.cells == table.clusters
-    )
-    return (_counting_information(table) + _sizes_length(true.tobytes()) - given) / table.n
+    if table.cells == table.clusters:  # each column has one non-zero cell, so alpha = 0 is best
+        given = table.clusters * math.log(table.classes)
+    else:
+        given = _code_length(pred.tobytes(), cells.tobytes(), table.classes, table.n, arrangements)
+    return (_counting_information(table) + _sizes_length(table) - given) / table.n
 
 
 def nrmi_dm(table: Summary, symmetric: bool = False) -> float:
@@ -118,31 +118,26 @@ def _method_note(counts: Sequence[TableCount]) -> str:
     )
 
 
-def _code_length(
-    columns: Floats, cells: Floats, rows: float, n: float, arrangements: float, pure: bool
-) -> float:
-    """The least code length of a table's columns over alpha in [0, infinity].
+@lru_cache(maxsize=256)
+def _code_length(columns: bytes, cells: bytes, rows: float, n: float, arrangements: float) -> float:
+    """The least code length of a table's columns over alpha above 0, up to infinity.
 
-    `arrangements` is the sum of the columns' log-multinomials, and `pure` says that each column
-    has one non-zero cell, when alpha = 0 is best.
+    The spectra come packed, for the cache. `arrangements` sums the columns' log-multinomials.
     """
-    if pure:
-        return columns[:, 1].sum().item() * math.log(rows)
-    return min(least_finite_cost(columns, cells, rows, n), n * math.log(rows) - arrangements)
+    finite = least_finite_cost(unpacked(columns), unpacked(cells), rows, n)
+    return min(finite, n * math.log(rows) - arrangements)
 
 
-@lru_cache(maxsize=512)
-def _sizes_length(packed: bytes) -> float:
+def _sizes_length(table: Summary) -> float:
     """The code length of the class sizes, as a single column."""
-    sizes = Margin.of(np.frombuffer(packed).reshape(-1, 2))
-    n, rows = float(sizes.n), float(sizes.groups)
-    return _code_length(np.array([[n, 1.0]]), sizes.spectrum, rows, n, sizes.log_labelings(), False)
+    true, column = table.spectra()[0], np.array([table.n, 1.0]).tobytes()
+    return _code_length(
+        column, true.tobytes(), table.classes, table.n, log_multinomial(true, table.n)
+    )
 
 
 def _dm_with_itself(table: Summary) -> float:
     if table.true_trivial:
         return 0.0
-    true = table.spectra()[0]
-    labelings = log_multinomial(true, table.n)
-    own = labelings + _sizes_length(true.tobytes()) - table.classes * math.log(table.classes)
-    return own / table.n
+    labelings = log_multinomial(table.spectra()[0], table.n)
+    return (labelings + _sizes_length(table) - table.classes * math.log(table.classes)) / table.n

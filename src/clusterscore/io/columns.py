@@ -62,7 +62,7 @@ def read_column(
         return _undecided(table, *free)
     if labels is None:
         named = free if len(free) == 1 else [i for i in free if role_of(table.names[i]) == "label"]
-        if len(named) != 1:
+        if len(named) != 1 or role_of(table.names[named[0]]) == "id":
             raise table.error(
                 f"which column has the labels? {table.listing()} Name it with --truth or --pred, "
                 "and the ids with --id; or pass --format lines or clusters."

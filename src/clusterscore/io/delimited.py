@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from clusterscore._errors import warn
 from clusterscore._text import counted
 from clusterscore.io.source import Block, Source
 from clusterscore.io.tables import MOST_COLUMNS, Batch, Table
@@ -31,6 +33,7 @@ class Layout:
     names: list[str]
     skip: int  # lines before the data
     has_header: bool
+    header_text: str | None = None  # as in the file, if no row of data could look the same
     titles: int = 0  # lines above the header that are not blank
 
 
@@ -50,7 +53,7 @@ class DelimitedTable(Table):
         words.append(f"header on line {layout.skip}" if layout.has_header else "no header")
         words += [f"{counted(layout.titles, 'line')} skipped at the top"] * bool(layout.titles)
         return ", ".join(
-            words + [f"{counted(self._blank, 'empty row')} skipped"] * bool(self._blank)
+            words + [f"{counted(self._blank, 'empty or header row')} skipped"] * bool(self._blank)
         )
 
     def share_read(self) -> float:
@@ -58,13 +61,25 @@ class DelimitedTable(Table):
 
     def batches(self, columns: Sequence[int]) -> Iterator[Batch]:
         rows = 0
-        for block in self._source.blocks(self.layout.skip):
+        for block in map(self._without_headers, self._source.blocks(self.layout.skip)):
             batch = self._regular(block, columns) or self._row_by_row(block, columns)
             rows += len(batch.lines)
             if len(batch.lines):
                 yield batch
         if not rows:
             raise self.error("there are no rows of data.", self.layout.skip + 1)
+        last = block.data[-4096:].rstrip().rpartition(b"\n")[2]
+        if re.match(rb'(?i)"?(grand )?totals?"?[,;\t]', last):
+            warn(f"{self.name}: the last row looks like a total, but was read as an object.")
+
+    def _without_headers(self, block: Block) -> Block:
+        """Files that were put end to end repeat their header. Each repeat becomes an empty row."""
+        if self.layout.header_text is None:
+            return block
+        header = f"\n{self.layout.header_text}\n".encode()
+        if header not in block.data and not block.data.startswith(header[1:]):
+            return block
+        return block._replace(data=(b"\n" + block.data).replace(header, b"\n\n")[1:])
 
     def _regular(self, block: Block, columns: Sequence[int]) -> Batch | None:
         data, delimiter = block.data, self.layout.delimiter

@@ -70,7 +70,7 @@ class Sample:
             return self._with_header(first)
         names = [str(i + 1) for i in range(self.width)]
         return Layout(
-            self.delimiter, names, self.rows[0].line - 1, False, self._above(self.rows[0])
+            self.delimiter, names, self.rows[0].line - 1, False, None, self._above(self.rows[0])
         )
 
     def _with_header(self, header: Row) -> Layout:
@@ -80,7 +80,9 @@ class Sample:
         if width == len(names) + 1:
             names = ["", *names]  # R leaves out the name of its index
         skip = header.line + sum(cell.count("\n") for cell in header.cells)
-        return Layout(self.delimiter, names, skip, True, self._above(header))
+        distinctive = len(names) > 1 and not all(map(is_number, header.cells))
+        text = self.lines[header.line - 1] if distinctive else None
+        return Layout(self.delimiter, names, skip, True, text, self._above(header))
 
     def _above(self, row: Row) -> int:
         return sum(bool(line.strip(" \t,;")) for line in self.lines[: row.line - 1])

@@ -32,7 +32,7 @@ class Margin(NamedTuple):
     @property
     def spectrum(self) -> Floats:
         """The (size, multiplicity) rows, ascending."""
-        return np.frombuffer(self.packed).reshape(-1, 2).copy()
+        return unpacked(self.packed)
 
     def sizes(self) -> list[int]:
         """Every group's size, ascending."""
@@ -41,3 +41,8 @@ class Margin(NamedTuple):
     def log_labelings(self) -> float:
         """ln of the number of labelings with these sizes, which bounds ln Omega."""
         return log_multinomial(self.spectrum, float(self.n))
+
+
+def unpacked(packed: bytes) -> Floats:
+    """The spectrum with these bytes."""
+    return np.frombuffer(packed).reshape(-1, 2).copy()
