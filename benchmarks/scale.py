@@ -116,7 +116,7 @@ def _on_cluster(n, k, limit, **groupby):
         start = time.perf_counter()
         sizes = client.compute(frame.groupby(["true", "pred"]).size(**groupby).sum())
         try:
-            sizes.result(timeout=300)
+            sizes.result(timeout=180)
             verdict = "finished"
         except (TimeoutError, KilledWorker):
             verdict = "given up"

@@ -76,4 +76,5 @@ def test_mean_nmi_moves_with_the_ensemble_whatever_the_method(data):
     )
     scores = table.set_index(["k0", "n"])[["linkage", "k-means", "best member"]]
     assert (scores.loc[10] - scores.loc[2] > 0.02).all(axis=None)
+    assert (scores.xs(40, level="n") > scores.xs(1000, level="n")).all(axis=None)
     assert (scores.max(axis=1).to_numpy() < table["ceiling"]).all()

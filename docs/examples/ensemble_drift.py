@@ -41,7 +41,7 @@ def experiment(X, classes, n, k0, seed=0):
 
 
 def sweep(X, classes):
-    settings = [(100, 2), (100, 10), (1000, 2), (1000, 10)]
+    settings = [(40, 2), (40, 10), (1000, 2), (1000, 10)]
     return pd.DataFrame([experiment(X, classes, n, k0) for n, k0 in settings])
 
 

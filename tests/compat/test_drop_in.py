@@ -51,7 +51,9 @@ def test_signatures(name):
             (p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()
         ]
 
-    theirs = [p for p in shape(getattr(sk, name)) if p[2] != "deprecated"]
+    theirs = shape(getattr(sk, name))
+    if name == "fowlkes_mallows_score":  # before 1.9 it also took `sparse`
+        theirs = theirs[:2]
     assert shape(getattr(cs, name)) == theirs
 
 
@@ -68,7 +70,8 @@ def test_values_and_types(name):
 
 
 def test_contingency_matrix_options():
-    labels = [2.5, np.nan, 1, np.nan], [b"x", b"a", b"a", b"x"]
+    assert cs.contingency_matrix([np.nan, 1, np.nan], [0, 0, 0]).tolist() == [[1], [2]]
+    labels = [2.5, 7, 1, 7], [b"x", b"a", b"a", b"x"]
     for options in ({}, {"eps": 0.5}, {"dtype": np.float32}, {"sparse": True}):
         ours, theirs = (m.contingency_matrix(*labels, **options) for m in (cs, sk))
         assert (type(ours), ours.dtype, ours.shape) == (type(theirs), theirs.dtype, theirs.shape)
@@ -80,17 +83,15 @@ def test_contingency_matrix_options():
 
 
 @pytest.mark.parametrize(
-    "labels",
+    ("labels", "read_as"),
     [
-        np.ma.array([0, 0, 1, 1], mask=[0, 1, 0, 0]),
-        np.array(["2020", "NaT", "NaT", "2021"], "M8[D]"),
+        (np.ma.array([0, 0, 1, 1], mask=[0, 1, 0, 0]), [0, 0, 1, 1]),
+        (np.array(["2020", "NaT", "NaT", "2021"], "M8[D]"), [0, 1, 1, 2]),
     ],
 )
-def test_doubtful_input_gets_scikit_learns_answer_and_a_warning(labels):
+def test_doubtful_input_gets_an_answer_and_a_warning(labels, read_as):
     with pytest.warns(UserWarning, match="has m"):
-        assert cs.adjusted_rand_score(labels, [0, 0, 1, 2]) == sk.adjusted_rand_score(
-            labels, [0, 0, 1, 2]
-        )
+        assert cs.adjusted_rand_score(labels, read_as) == 1
 
 
 def test_errors_keep_their_types():

@@ -50,10 +50,16 @@ def test_kappa_at_scale():
     assert cs.kappa_score(true % 1000, np.arange(300_000)) == 999 / (300_000 - 1)
 
 
+def test_kappa_refuses_a_web_of_ties():
+    true, pred = np.random.default_rng(0).integers(0, 25_000, (2, 250_000))
+    with pytest.raises(ValueError, match="20,000 that tie"):
+        cs.kappa_score(true, pred)
+
+
 def test_kappa_refuses_a_core_beyond_its_limit(monkeypatch):
     true = np.r_[np.zeros(60, int), 1:61]
     assert cs.kappa_score(true, true[::-1]) == dense_kappa(cs.contingency_matrix(true, true[::-1]))
     monkeypatch.setattr(kappa_matching, "CORE_LIMIT", 50)
-    with pytest.raises(ValueError, match=r"beyond its limit of 50 a side. Use `accuracy`"):
+    with pytest.raises(ValueError, match=r"beyond its limit of 50 a side.*Use `accuracy`"):
         cs.kappa_score(true, true[::-1])
     assert "Partners are those of accuracy" in cs.explain(true, true[::-1]).notes[0]

@@ -18,6 +18,9 @@ SCIPY_NAMES = {
 }
 
 
+SHARED = set(sk.pairwise._VALID_METRICS) - {"wminkowski"}
+
+
 def blobs(sizes, d, seed=0, gap=2):
     rng = np.random.default_rng(seed)
     labels = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
@@ -77,7 +80,7 @@ def test_sparse_points(metric):
 @pytest.mark.parametrize(
     ("metric", "options"),
     [
-        *((name, {}) for name in DISTANCES if name not in ("precomputed", "wminkowski")),
+        *((name, {}) for name in DISTANCES if name in SHARED),
         ("minkowski", {"p": 1}),
         ("minkowski", {"p": 3, "w": np.arange(6.0)}),
         ("euclidean", {"squared": True, "n_jobs": 2}),
@@ -95,7 +98,17 @@ def test_every_metric_that_scikit_learn_takes(metric, options, dtype):
     X[:, 0] = 1 + np.arange(len(X)) % 3 / 8
     ours, theirs = (m.silhouette_samples(X, labels, metric=metric, **options) for m in (cs, sk))
     assert ours == pytest.approx(theirs, abs=1e-7 if dtype is np.float64 else 1e-4)
-    assert ours.dtype == theirs.dtype
+    assert ours.dtype == (dtype if callable(metric) else theirs.dtype)
+
+
+@pytest.mark.parametrize("offset", [0, 1e4])
+def test_cosine_with_many_clusters(offset):
+    X, labels = blobs([4] * 100, 40)
+    unit = (X + offset) / np.linalg.norm(X + offset, axis=1)[:, None]
+    expected = naive.silhouettes(cdist(unit, unit, "sqeuclidean"), labels)
+    assert cs.silhouette_samples(X + offset, labels, metric="cosine") == pytest.approx(
+        expected, abs=1e-10
+    )
 
 
 def test_undefined_distances_give_zero_and_a_warning():

@@ -11,6 +11,7 @@ import math
 import numpy as np
 
 from clusterscore._kernels.jit import distance_kernel, kernel, subroutine
+from clusterscore._kernels.strips import CANCELLED
 from clusterscore._types import Array, Floats, Index, Ints
 
 _COINCIDENT = 1e-14  # of the clusters' spread: the rounding error of an offset
@@ -64,14 +65,15 @@ def add_spreads(
 
 
 @distance_kernel
-def fill_squares(
+def mend_squares_to_centroids(
     points: Array, scale: float, anchors: Floats, offsets: Floats, out: Floats
 ) -> None:
-    """Squared distances from the points to every centroid."""
+    """Compute the squared distances from points to centroids where `out` is below CANCELLED."""
     for first in range(0, len(anchors), 32):  # a few centroids at a time stay in the cache
         for i in range(len(points)):
             for cluster in range(first, min(first + 32, len(anchors))):
-                out[i, cluster] = _square_to(points, i, scale, anchors, offsets, cluster)
+                if out[i, cluster] < CANCELLED:
+                    out[i, cluster] = _square_to(points, i, scale, anchors, offsets, cluster)
 
 
 @distance_kernel

@@ -56,13 +56,10 @@ def contingency_matrix(
         encode_as_numpy(labels_pred, "labels_pred"),
     )
     check_lengths({"labels_true": len(true), "labels_pred": len(pred)})
-    matrix = (
-        ContingencyTable._of(count(true, pred), {})
-        .to_sparse()
-        .astype(dtype or np.float64, copy=False)
-    )
+    table = ContingencyTable._of(count(true, pred), {})
+    matrix = (table.to_sparse() if sparse else table.to_dense()).astype(dtype or float, copy=False)
     if not sparse:
-        return matrix.toarray() if eps is None else matrix.toarray() + eps
+        return matrix if eps is None else matrix + eps
     from scipy.sparse import csr_matrix
 
     config = sys.modules["sklearn"].get_config() if "sklearn" in sys.modules else {}
@@ -102,7 +99,7 @@ def label_entropy(labels: Labels) -> float:
     encoded = encode_as_numpy(
         labels.ravel() if isinstance(labels, np.ndarray) else labels, "labels"
     )
-    return Summary.of(count(encoded, encoded).stack).h_true if len(encoded) else 1.0
+    return summarize_sizes(encoded.codes, encoded.codes).h_true if len(encoded) else 1.0
 
 
 def expected_mutual_information(contingency: Any, n_samples: int) -> float:

@@ -20,6 +20,7 @@ from clusterscore.external.assignment import Solution, assign, heaviest_matching
 from clusterscore.table.summary import Cells
 
 CORE_LIMIT = 5000
+TIES_LIMIT = 20_000
 _PEELING_ROUNDS = 30
 _RESOLUTION = 2**40
 
@@ -51,10 +52,11 @@ def kappa_pairs(cells: Cells) -> tuple[Ints, Ints]:
         loose = core[row_duals[core] == 0]
         spare = np.flatnonzero(~taken & (column_duals == 0) & (b <= level))
         spare = spare[np.argsort(b[spare], kind="stable")[: len(core)]]
-        if len(loose) * len(spare) > CORE_LIMIT**2:
+        contested = min(len(core), int((np.bincount(columns) > 2).sum()))
+        if len(loose) * len(spare) > CORE_LIMIT**2 or contested > TIES_LIMIT:
             raise OutOfReachError(
-                f"kappa would have to pair {len(loose):,} undecided groups with {len(spare):,} "
-                f"that they do not overlap, beyond its limit of {CORE_LIMIT:,} a side. "
+                f"kappa is left with {len(core):,} undecided groups, beyond its limit of "
+                f"{CORE_LIMIT:,} a side that share nothing, or {TIES_LIMIT:,} that tie. "
                 "Use `accuracy`, which has no limit."
             )
         rows = np.concatenate([rows, np.repeat(loose, len(spare))], dtype=np.int32)

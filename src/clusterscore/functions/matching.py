@@ -11,9 +11,8 @@ def kappa_score(labels_true: Labels, labels_pred: Labels) -> float:
     """Cohen's kappa, (n O - E) / (n^2 - E), after pairing for the least symmetric difference.
 
     O sums the pairs' overlaps and E the products of their sizes. Ties go to the largest O and then
-    the least E, so label names never matter. From -1 to 1; 1 if both sides are one cluster. Raises
-    ValueError if more than 5,000 groups a side must be paired with no overlap. Liu, Cheng and Zhang
-    (2019).
+    the least E, so label names never matter. From -1 to 1; 1 if both sides are one cluster. May
+    raise ValueError if over 5,000 groups a side have no clear partner. Liu, Cheng and Zhang (2019).
 
     Examples
     --------

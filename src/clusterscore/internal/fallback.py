@@ -84,7 +84,7 @@ def callable_tiles(data: Data, metric: Callable[..., float], options: dict[str, 
 
         return tile
 
-    return Tiles(DISTANCES, source, 64, 64, parallel=False)
+    return Tiles(DISTANCES, source, 64, 64, parallel_from=np.inf)
 
 
 def _whole(data: Data, metric: str) -> Array:

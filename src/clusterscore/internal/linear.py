@@ -7,14 +7,16 @@ the cluster's variance. Cosine distance is half the squared distance between uni
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 
-from clusterscore._kernels.centroids import fill_squares
+from clusterscore._kernels.centroids import mend_squares_to_centroids
 from clusterscore._progress import Progress
 from clusterscore._threads import run, spans
 from clusterscore._types import Array, Floats
+from clusterscore.internal.blas import single_threaded_blas
 from clusterscore.internal.centroids import find_centroids
 from clusterscore.internal.points import Points
 from clusterscore.internal.tiles import compressed, sparse_distances, used_features
@@ -31,11 +33,13 @@ def mean_distances(points: Points, cosine: bool, progress: Progress) -> tuple[Fl
     if cosine:
         (values, zero), scale = _unit_rows(values), 1.0
     row_work = values.nnz // n + 1 if points.data.sparse else values.shape[1]
-    parts = spans(n, max(min((1 << 18) // k, (1 << 26) // (k * row_work), 4096), 1))
+    # Between unit vectors, a matrix product loses digits only where the distance is small.
+    by_products = cosine and not points.data.sparse and k * row_work > 2048
+    parts = spans(n, max(min((1 << 18) // k, (1 << 28) // (k * row_work), 4096), 1))
     squares, scatter = (
         _sparse(values, scale, points, parts)
         if points.data.sparse
-        else _dense(values, scale, points)
+        else _dense(values, scale, points, by_products)
     )
     excess = (scatter + np.bincount(codes, zero)) / sizes
     own, nearest = np.empty(n), np.empty(n)
@@ -48,7 +52,8 @@ def mean_distances(points: Points, cosine: bool, progress: Progress) -> tuple[Fl
         means[mine] = np.inf
         nearest[rows] = means.min(axis=1) + zero[rows]
 
-    run(one, parts, progress=progress)
+    with single_threaded_blas() if by_products else nullcontext():
+        run(one, parts, progress=progress)
     if cosine:
         own[own < _ROUNDING * sizes[codes]] = 0
         nearest[nearest < _ROUNDING] = 0
@@ -58,12 +63,17 @@ def mean_distances(points: Points, cosine: bool, progress: Progress) -> tuple[Fl
 Squares = Callable[[int, int], Floats]
 
 
-def _dense(values: Array, scale: float, points: Points) -> tuple[Squares, Array]:
+def _dense(values: Array, scale: float, points: Points, by_products: bool) -> tuple[Squares, Array]:
     anchors, offsets, _, scatter = find_centroids(values, scale, points)
+    norms, doubled = np.square(anchors + offsets).sum(axis=1), -2 * (anchors + offsets)
 
     def squares(start: int, stop: int) -> Floats:
-        out = np.empty((stop - start, len(anchors)))
-        fill_squares(values[start:stop], scale, anchors, offsets, out)
+        rows = values[start:stop]
+        if by_products:
+            out = rows @ doubled.T + norms + np.einsum("ij,ij->i", rows, rows)[:, None]
+        else:
+            out = np.zeros((len(rows), len(anchors)))
+        mend_squares_to_centroids(rows, scale, anchors, offsets, out)
         return out
 
     return squares, scatter

@@ -25,7 +25,7 @@ class Sweep:
         self._order = np.argsort(rank, kind="stable")
         self._owner, self._sizes = rank[self._order], points.sizes[by_size]
         self._ends = np.cumsum(self._sizes)
-        self._parallel = tiles.parallel and self._n > 600
+        self._parallel = self._n > tiles.parallel_from
         self._strips: list[tuple[int, int]] = []
         start = 0
         while start < self._n:

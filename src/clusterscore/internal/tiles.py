@@ -31,7 +31,7 @@ class Tiles(NamedTuple):
     points: Array = _NO_POINTS
     scale: float = 1.0
     guard: Callable[[], AbstractContextManager[Any]] = nullcontext
-    parallel: bool = True
+    parallel_from: float = 600  # points
 
 
 def tuned_tiles(data: Data, manhattan: bool) -> Tiles:
@@ -57,27 +57,35 @@ def _by_products(data: Data) -> Tiles:
     """One matrix product a tile, on points shifted to the strip so that little cancels."""
     values, scale, d = data.values, data.scale, data.values.shape[1]
     width, height = (
-        int(np.clip(len(values) // 16, 128, 1024)),
-        int(np.clip((1 << 20) // d, 32, 256)),
+        int(np.clip(len(values) // (16 if d < 256 else 8), 64, 1024)),
+        int(np.clip((1 << 21) // d, 32, 256)),
     )
 
     def source(strip: Ints) -> Callable[[Ints], Floats]:
-        centre = (values[strip].astype(np.float64) * scale).mean(axis=0)
+        centre = np.multiply(values[strip[::8]], scale, dtype=np.float64).mean(axis=0)
         own = np.empty((len(strip), d + 2))
         strips.lift(values, strip, scale, centre, own)
-        right = np.vstack([-2 * own[:, :d].T, own[:, d + 1], own[:, d]])
         radius = own[:, d].max()
+        own[:, :d] *= -2
+        own[:, d:] = own[:, :-3:-1]
         lifted, tile = np.empty((height, d + 2)), np.empty((height, len(strip)))
 
         def squares(others: Ints) -> Floats:
             strips.lift(values, others, scale, centre, lifted)
-            out = np.matmul(lifted[: len(others)], right, out=tile[: len(others)])
+            out = np.matmul(lifted[: len(others)], own.T, out=tile[: len(others)])
             strips.mend_squares(values, others, strip, scale, lifted, radius, out)
             return out
 
         return squares
 
-    return Tiles(strips.SQUARES, source, width, height, guard=single_threaded_blas)
+    return Tiles(
+        strips.SQUARES,
+        source,
+        width,
+        height,
+        guard=single_threaded_blas,
+        parallel_from=4000 / d**0.5,
+    )
 
 
 def _sparse(data: Data, manhattan: bool) -> Tiles:

@@ -109,6 +109,8 @@ class Sample:
         below = [[row.cells[i] for row in rest if i < len(row.cells)] for i in range(len(cells))]
         if len(cells) == self.width - 1 or (len(cells) > 1 and not cells[0] and all(below[0])):
             return True
+        if len(cells) > 1 and all(map(role_of, cells)):
+            return True
         if all(map(is_number, cells)):
             counts_up = any(cells == [str(i + k) for i in range(len(cells))] for k in (0, 1))
             if counts_up and numeric_names and len(cells) > 2:

@@ -131,19 +131,14 @@ class ContingencyTable:
         """The counts as a new `scipy.sparse.csr_array`."""
         from scipy.sparse import csr_array
 
-        stack = self._counted.stack
-        live = stack.counts > 0
-        places = []
-        for order, sums, groups in zip(self._order, stack[:2], stack[3:5], strict=True):
-            place = np.zeros(len(sums), np.int32)
-            place[order] = np.arange(len(order))
-            places.append(place[groups[live]])
-        shape = len(self._order[0]), len(self._order[1])
-        return csr_array((stack.counts[live], tuple(places)), shape=shape)
+        return csr_array(self._entries(), shape=tuple(map(len, self._order)))
 
     def to_dense(self) -> Array:
         """The counts as a new NumPy array of rows x columns entries."""
-        return self.to_sparse().toarray()
+        counts, places = self._entries()
+        matrix = np.zeros(tuple(map(len, self._order)), counts.dtype)
+        matrix[places] = counts
+        return matrix
 
     def __add__(self, other: ContingencyTable) -> ContingencyTable:
         if not isinstance(other, ContingencyTable):
@@ -172,6 +167,17 @@ class ContingencyTable:
     def __setstate__(self, state: dict[str, Any]) -> None:
         parts, self._remarks, self._join_notes = storage.load(state)
         self._counted = count(*pooled(parts))
+
+    def _entries(self) -> tuple[Array, tuple[Array, ...]]:
+        """The non-zero counts, and their rows and columns in label order."""
+        stack = self._counted.stack
+        live = stack.counts > 0
+        places = []
+        for order, sums, groups in zip(self._order, stack[:2], stack[3:5], strict=True):
+            place = np.zeros(len(sums), np.int32)
+            place[order] = np.arange(len(order))
+            places.append(place[groups[live]])
+        return stack.counts[live], tuple(places)
 
     def _sums(self, side: int) -> Array:
         stack = self._counted.stack
