@@ -68,11 +68,12 @@ def _by_products(data: Data) -> Tiles:
         radius = own[:, d].max()
         own[:, :d] *= -2
         own[:, d:] = own[:, :-3:-1]
+        right = own.T.copy() if d < 256 else own.T  # thin products are faster from a copy
         lifted, tile = np.empty((height, d + 2)), np.empty((height, len(strip)))
 
         def squares(others: Ints) -> Floats:
             strips.lift(values, others, scale, centre, lifted)
-            out = np.matmul(lifted[: len(others)], own.T, out=tile[: len(others)])
+            out = np.matmul(lifted[: len(others)], right, out=tile[: len(others)])
             strips.mend_squares(values, others, strip, scale, lifted, radius, out)
             return out
 
