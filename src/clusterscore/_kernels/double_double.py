@@ -50,8 +50,8 @@ def product(x: float, y: float) -> Pair:
 
 
 @subroutine
-def scaled_log(weight: float, x: float) -> Pair:
-    """weight * ln x for normal x > 0: a tabulated logarithm near x, corrected by 2 artanh(s)."""
+def log(x: float) -> Pair:
+    """ln x for normal x > 0: a tabulated logarithm near x, corrected by 2 artanh(s)."""
     bits = np.float64(x).view(np.int64)
     mantissa, power = 1 + (bits & (2**52 - 1)) / 2**52, (bits >> 52) - 1023.0
     step = int((mantissa - 1) * _STEPS + 0.5)
@@ -63,7 +63,12 @@ def scaled_log(weight: float, x: float) -> Pair:
     square = s * s
     tail = s_low * (1 + square) + s * square * (1 / 3 + square * (1 / 5 + square / 7))
     twos = product(power, _LN2_HIGH)
-    log = add((twos[0], twos[1] + power * _LN2_LOW), (_LOGS[step, 0], _LOGS[step, 1]))
-    log = add(log, (2 * s, 2 * tail))
-    high, low = product(weight, log[0])
-    return high, low + weight * log[1]
+    coarse = add((twos[0], twos[1] + power * _LN2_LOW), (_LOGS[step, 0], _LOGS[step, 1]))
+    return add(coarse, (2 * s, 2 * tail))
+
+
+@subroutine
+def times(weight: float, x: Pair) -> Pair:
+    """weight * x."""
+    high, low = product(weight, x[0])
+    return high, low + weight * x[1]

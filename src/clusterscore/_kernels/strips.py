@@ -76,11 +76,17 @@ def add_mean_distances(
     low, high = owner[first], owner[first + width - 1]
     distances = np.empty(width)
     for place in range(start, stop):
-        _fill_row(kind, points, order[place], scale, source, place - start, distances)
-        total = 0.0
-        for i in range(width):
-            running[i] += distances[i]
-            total += distances[i]
+        total, row = 0.0, np.uint64(place - start)
+        if kind == SQUARES and low == high:  # the usual case: adding hides behind the square roots
+            for i in range(width):
+                distance = math.sqrt(source[row, i])
+                running[i] += distance
+                total += distance
+        else:
+            _fill_row(kind, points, order[place], scale, source, place - start, distances)
+            for i in range(width):
+                running[i] += distances[i]
+                total += distances[i]
         if low != high:
             total, begin = math.inf, 0
             for cluster in range(low, high + 1):

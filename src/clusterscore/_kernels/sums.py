@@ -4,39 +4,59 @@ from __future__ import annotations
 
 import numpy as np
 
-from clusterscore._kernels.double_double import Pair, add, product, scaled_log
+from clusterscore._kernels.double_double import Pair, add, log, product, times
 from clusterscore._kernels.jit import kernel, subroutine
 from clusterscore._kernels.spectra import append_spectrum
 from clusterscore._types import Floats, Ints
 
 SUMS = 16
 _SMALL_CELLS = 4096
+_REMEMBERED = 2048
 _NOISE = 1e-23  # nats per object: the rounding error of the double-double sums
 
 
 @subroutine
-def _spectrum_sums(spectra: Floats, start: int, stop: int) -> tuple[float, float, Pair, Pair]:
-    """Objects, groups, objects times entropy, and ordered pairs within groups."""
+def _spectrum_sums(
+    spectra: Floats, start: int, stop: int, logs: Floats
+) -> tuple[float, float, Pair, Pair]:
+    """Objects, groups, objects times entropy, and ordered pairs within groups.
+
+    `logs` remembers the logarithms of small whole sizes, and holds 0 for those not yet seen.
+    """
     n = groups = 0.0
     information = pairs = (0.0, 0.0)
     for i in range(start, stop):
         size, objects = spectra[i, 0], spectra[i, 0] * spectra[i, 1]
         n += objects
         groups += spectra[i, 1]
-        information = add(information, scaled_log(-objects, size))
+        slot = np.int64(size) if size < len(logs) else 0
+        if slot and logs[slot, 0]:
+            known = logs[slot, 0], logs[slot, 1]
+        else:
+            known = log(size)
+            if slot:
+                logs[slot, 0], logs[slot, 1] = known
+        information = add(information, times(-objects, known))
         pairs = add(pairs, product(objects, size - 1))
-    information = add(information, scaled_log(n, n)) if groups > 1 else (0.0, 0.0)
+    information = add(information, times(n, log(n))) if groups > 1 else (0.0, 0.0)
     return n, groups, information, pairs
 
 
 @kernel
 def fill_sums(spectra: Floats, offsets: Ints, out: Floats) -> None:
     """One row of `out` for each table, in the order that `Summary` unpacks."""
+    logs = np.empty((_REMEMBERED if len(out) > 1 else 0, 2))  # only single tables are fractional
+    for slot in range(len(logs)):
+        logs[slot, 0] = 0.0
     for table in range(len(out)):
         at, row = 3 * table, out[table]
-        n, classes, true, true_pairs = _spectrum_sums(spectra, offsets[at], offsets[at + 1])
-        _, clusters, pred, pred_pairs = _spectrum_sums(spectra, offsets[at + 1], offsets[at + 2])
-        _, cells, joint, both_pairs = _spectrum_sums(spectra, offsets[at + 2], offsets[at + 3])
+        n, classes, true, true_pairs = _spectrum_sums(spectra, offsets[at], offsets[at + 1], logs)
+        _, clusters, pred, pred_pairs = _spectrum_sums(
+            spectra, offsets[at + 1], offsets[at + 2], logs
+        )
+        _, cells, joint, both_pairs = _spectrum_sums(
+            spectra, offsets[at + 2], offsets[at + 3], logs
+        )
         per = n if n else 1.0
         h_true, h_pred = true[0] / per, pred[0] / per
         # Where one side refines the other, the sizes give the answer exactly.
