@@ -95,7 +95,7 @@ class TestExternal:
 @pytest.mark.parametrize("k", [30, 1000, 60_000])
 def test_threads_and_argument_order_change_no_bit_at_size(k):
     true, pred = (x * x // k for x in noisy_pair(np.random.default_rng(k), 600_000, k))
-    names = [name for name in EXTERNAL if name not in ("smi", "kappa", "nca", "pair_sets")]
+    names = [name for name in EXTERNAL if name not in ("smi", "kappa")]
     results = []
     for threads in (1, 2, 5):
         cs.set_num_threads(threads)

@@ -63,3 +63,12 @@ def test_kappa_refuses_a_core_beyond_its_limit(monkeypatch):
     with pytest.raises(ValueError, match=r"beyond its limit of 50 a side.*Use `accuracy`"):
         cs.kappa_score(true, true[::-1])
     assert "Partners are those of accuracy" in cs.explain(true, true[::-1]).notes[0]
+
+
+def test_tied_pairings_of_shares_round_alike():
+    rng = np.random.default_rng(2)
+    for _ in range(500):
+        true, pred = rng.integers(0, 8, (2, 60))
+        renamed = rng.permutation(8)[true], rng.permutation(8)[pred]
+        names = ["nca", "pair_sets"]
+        assert cs.compare(*renamed, names) == cs.compare(true, pred, names)

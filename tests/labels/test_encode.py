@@ -145,7 +145,19 @@ def test_long_object_columns(shared):
     assert cs.adjusted_rand_score(words, codes) == 1
 
 
+@pytest.mark.parametrize("dtype", ["U1", "U7", ">U3", "S1", "S3", "S8"])
+@pytest.mark.parametrize("n", [factorize._FEW, factorize._FEW + 1])
+def test_text_is_sorted_or_hashed_to_the_same_labels(dtype, n):
+    text = (
+        np.random.default_rng(n).choice(["", "a", "b", "ab", "abcdefg"], 2 * n).astype(dtype)[::2]
+    )
+    codes, names = factorize.factorize_text(text)
+    assert names[codes].tolist() == text.tolist()
+    assert len(names) == len(set(text.tolist()))
+
+
 def test_colliding_text_fingerprints_are_caught(monkeypatch):
+    monkeypatch.setattr(factorize, "_FEW", 0)
     monkeypatch.setattr(factorize.hashing, "fingerprint", lambda words, _, out: out.fill(0))
     assert cs.adjusted_rand_score(WORDS, CODES) == 1
 

@@ -85,3 +85,10 @@ def test_fractional_weights_are_proportions():
 def test_bad_options(options, message):
     with pytest.raises(ValueError, match=message):
         cs.compare([0, 1], [0, 1], **options)
+
+
+def test_a_weight_too_large_to_make_singletons_of():
+    arguments = {"sample_weight": [10**12, 1, 1], "noise": -1}
+    with pytest.raises(ValueError, match="would make 1,000,000,000,001 cells"):
+        cs.compare([0, 1, 1], [-1, 0, 0], **arguments)
+    assert cs.compare([0, 1, 1], [-1, 0, 0], "ari", noise_policy="cluster", **arguments)["ari"] == 1

@@ -8,7 +8,7 @@ from scipy import sparse as sp
 
 import clusterscore as cs
 from tests.reference import oracle
-from tests.support import noisy_pair
+from tests.support import labels_of, noisy_pair
 
 Table = cs.ContingencyTable
 
@@ -97,6 +97,42 @@ def test_counts_beyond_32_bits(scale):
 def test_bad_counts(matrix, options, message):
     with pytest.raises(ValueError, match=message):
         Table.from_counts(matrix, **options)
+
+
+@pytest.mark.parametrize("rows", [[0, 2], [-1, 1], [0]])
+def test_a_sparse_matrix_with_damaged_indices(rows):
+    matrix = sp.coo_array(np.eye(2))
+    matrix.row = np.array(rows)
+    with pytest.raises(ValueError, match=r"indices that do not fit|same length"):
+        Table.from_counts(matrix)
+
+
+@pytest.mark.parametrize("form", [np.array, sp.coo_array, sp.csr_array])
+def test_counts_are_copied(form):
+    matrix = form(np.array([[2, 1], [0, 3]]))
+    table = Table.from_counts(matrix)
+    matrix *= 5
+    assert table.to_dense().tolist() == [[2, 1], [0, 3]]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 9), (9, 1), (5, 3), (64, 64), (64, 65), (4096, 1)])
+def test_a_matrix_gives_the_same_bits_in_every_form(shape):
+    counts = np.random.default_rng(0).poisson(1.5, shape) * 3
+    counts[0, 0] += 1
+    labels, n = labels_of(counts), counts.sum()
+    expected = cs.expected_mutual_information(sp.csr_array(counts), n)
+    for form in (np.array, np.asfortranarray, np.float32, np.ndarray.tolist, sp.csc_array):
+        assert cs.expected_mutual_information(form(counts), n) == expected
+        assert cs.mutual_info_score(None, None, contingency=form(counts)) == cs.mutual_info_score(
+            *labels
+        )
+
+
+def test_a_matrix_of_zeros_has_no_information():
+    assert cs.mutual_info_score(None, None, contingency=[[0, 0]]) == 0
+    assert cs.expected_mutual_information([[0, 0]], 0) == 0
+    with pytest.raises(ValueError, match="0 sample"):
+        cs.mutual_info_score(None, None, contingency=np.zeros((0, 2)))
 
 
 def test_pickling():

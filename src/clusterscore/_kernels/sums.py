@@ -10,7 +10,7 @@ from clusterscore._kernels.spectra import append_spectrum
 from clusterscore._types import Floats, Ints
 
 SUMS = 16
-_SMALL_CELLS = 4096
+SMALL_CELLS = 4096
 _REMEMBERED = 2048
 _NOISE = 1e-23  # nats per object: the rounding error of the double-double sums
 
@@ -76,34 +76,43 @@ def fill_sums(spectra: Floats, offsets: Ints, out: Floats) -> None:
 
 @kernel
 def small_table(true: Ints, pred: Ints) -> Floats:
-    """From int64 labels of one non-zero length to a table's sums and spectra, in one call.
-
-    Returns the sums, where each of the three spectra ends, and the spectra, all in one flat
-    array; or an empty one if the labels' range is wide.
-    """
+    """`small_matrix` of int64 labels of one non-zero length; empty if their range is wide."""
     true_low = true_high = true[0]
     pred_low = pred_high = pred[0]
     for i in range(len(true)):
         true_low, true_high = min(true_low, true[i]), max(true_high, true[i])
         pred_low, pred_high = min(pred_low, pred[i]), max(pred_high, pred[i])
     rows, columns = true_high - true_low + 1, pred_high - pred_low + 1  # may wrap
-    if min(rows, columns) <= 0 or float(rows) * float(columns) > _SMALL_CELLS:
+    if min(rows, columns) <= 0 or float(rows) * float(columns) > SMALL_CELLS:
         return np.empty(0)
-    margins, cells = rows + columns, rows * columns
-    work = np.empty(4 + margins + 4 * cells, np.int64)
-    offsets, sizes, scratch = work[:4], work[4 : 4 + margins + cells], work[4 + margins + cells :]
-    for i in range(4 + margins + cells):
-        work[i] = 0
+    counts = np.empty(rows * columns, np.int64)
+    for i in range(len(counts)):
+        counts[i] = 0
     for i in range(len(true)):
-        row, column = true[i] - true_low, pred[i] - pred_low
-        sizes[np.uint64(row)] += 1
-        sizes[np.uint64(rows + column)] += 1
-        sizes[np.uint64(margins + row * columns + column)] += 1
-    out = np.empty(SUMS + 3 + 2 * len(sizes))
-    spectra = out[SUMS + 3 :].reshape((len(sizes), 2))
+        counts[np.uint64((true[i] - true_low) * columns + pred[i] - pred_low)] += 1
+    return small_matrix(counts, rows, columns)
+
+
+@kernel
+def small_matrix(counts: Ints, rows: int, columns: int) -> Floats:
+    """From the row-major counts of a table, with a row and a column at least, to one flat array.
+
+    It holds the sums, where each of the three spectra ends, and the spectra.
+    """
+    margins = rows + columns
+    work = np.empty(4 + margins + 3 * len(counts), np.int64)
+    offsets, sizes, scratch = work[:4], work[4 : 4 + margins], work[4 + margins :]
+    for i in range(4 + margins):
+        work[i] = 0
+    for row in range(rows):
+        for column in range(columns):
+            sizes[row] += counts[row * columns + column]
+            sizes[rows + column] += counts[row * columns + column]
+    out = np.empty(SUMS + 3 + 2 * (margins + len(counts)))
+    spectra = out[SUMS + 3 :].reshape((margins + len(counts), 2))
     offsets[1] = append_spectrum(sizes[:rows], scratch, spectra, offsets[0])
-    offsets[2] = append_spectrum(sizes[rows:margins], scratch, spectra, offsets[1])
-    offsets[3] = append_spectrum(sizes[margins:], scratch, spectra, offsets[2])
+    offsets[2] = append_spectrum(sizes[rows:], scratch, spectra, offsets[1])
+    offsets[3] = append_spectrum(counts, scratch, spectra, offsets[2])
     fill_sums(spectra, offsets, out[:SUMS].reshape((1, SUMS)))
     out[SUMS], out[SUMS + 1], out[SUMS + 2] = offsets[1], offsets[2], offsets[3]
     return out

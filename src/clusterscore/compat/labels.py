@@ -10,12 +10,13 @@ import math
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from clusterscore._errors import check_option, invalid_parameter
 from clusterscore._types import Labels
 from clusterscore.external import information, pairs
 from clusterscore.table.building import summarize_sizes
-from clusterscore.table.matrices import matrix_stack
-from clusterscore.table.summary import Summary
+from clusterscore.table.matrices import summarize_matrix
 
 
 def rand_score(labels_true: Labels, labels_pred: Labels) -> float:
@@ -79,8 +80,8 @@ def mutual_info_score(
         table = summarize_sizes(labels_true, labels_pred)
         empty = not table.n
     else:
-        stack = matrix_stack(contingency, "contingency")
-        table, empty = Summary.of(stack), not (len(stack.row_sums) and len(stack.column_sums))
+        table = summarize_matrix(contingency, "contingency")
+        empty = not table.n and 0 in np.shape(contingency)
     if empty:
         raise ValueError("Found array with 0 sample(s) while a minimum of 1 is required.")
     return information.mi(table)

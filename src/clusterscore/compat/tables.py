@@ -15,8 +15,7 @@ from clusterscore.labels.positional import encode_as_numpy
 from clusterscore.table.building import summarize_sizes
 from clusterscore.table.contingency import ContingencyTable
 from clusterscore.table.counting import count
-from clusterscore.table.matrices import matrix_stack
-from clusterscore.table.summary import Summary
+from clusterscore.table.matrices import summarize_matrix
 
 
 def contingency_matrix(
@@ -99,7 +98,8 @@ def label_entropy(labels: Labels) -> float:
     encoded = encode_as_numpy(
         labels.ravel() if isinstance(labels, np.ndarray) else labels, "labels"
     )
-    return summarize_sizes(encoded.codes, encoded.codes).h_true if len(encoded) else 1.0
+    one_cluster = np.zeros(len(encoded), encoded.codes.dtype)
+    return summarize_sizes(encoded.codes, one_cluster).h_true if len(encoded) else 1.0
 
 
 def expected_mutual_information(contingency: Any, n_samples: int) -> float:
@@ -119,9 +119,9 @@ def expected_mutual_information(contingency: Any, n_samples: int) -> float:
     >>> round(expected_mutual_information([[2, 0], [0, 2]], 4), 4)
     0.231
     """
-    stack = matrix_stack(contingency, "contingency")
-    if not stack.whole:
+    table = summarize_matrix(contingency, "contingency")
+    if not table.whole:
         raise ValueError("contingency must hold whole counts, at most 2^51 in all.")
-    if (total := stack.row_sums.sum()) != n_samples:
+    if (total := int(table.n)) != n_samples:
         raise ValueError(f"n_samples is {n_samples!r}, but the contingency table sums to {total}.")
-    return Summary.of(stack).chance().mi
+    return table.chance().mi

@@ -12,6 +12,8 @@ from clusterscore.external.assignment import heaviest_matching
 from clusterscore.external.kappa_matching import kappa_pairs
 from clusterscore.table.summary import Cells, Summary
 
+_BITS = 200  # after the binary point
+
 
 def kappa(table: Summary) -> float:
     """Cohen's kappa after pairing for the least symmetric difference."""
@@ -32,7 +34,8 @@ def accuracy(table: Summary) -> float:
     if table.identical:
         return 1.0
     cells = table.ordered_cells()
-    return min(_best_total(cells, cells.counts) / table.n, 1.0)
+    right = cells.counts[heaviest_cells(cells, cells.counts)]
+    return min(math.fsum(right.tolist()) / table.n, 1.0)
 
 
 def nca(table: Summary) -> float:
@@ -40,7 +43,7 @@ def nca(table: Summary) -> float:
     if table.classes == 1:
         return by_convention(table.identical)
     cells = table.ordered_cells()
-    return (_best_total(cells, cells.counts / cells.row_sums[cells.rows]) - 1) / (table.classes - 1)
+    return (_best_shares(cells, cells.row_sums[cells.rows]) - 1) / (table.classes - 1)
 
 
 def pair_sets(table: Summary, simplified: bool = False) -> float:
@@ -49,7 +52,7 @@ def pair_sets(table: Summary, simplified: bool = False) -> float:
         return 1.0 if table.classes > 1 else by_convention(1)
     cells = table.ordered_cells()
     a, b = cells.row_sums, cells.column_sums
-    best = _best_total(cells, cells.counts / np.maximum(a[cells.rows], b[cells.columns]))
+    best = _best_shares(cells, np.maximum(a[cells.rows], b[cells.columns]))
     shared = min(len(a), len(b))
     ranked = np.minimum(np.sort(a)[-shared:], np.sort(b)[-shared:])
     chance = 1.0 if simplified else ranked.sum().item() / table.n
@@ -65,5 +68,13 @@ def heaviest_cells(cells: Cells, weights: Array) -> Ints:
     return order[heaviest_matching(cells.rows, cells.columns, weights[order], shape).edges]
 
 
-def _best_total(cells: Cells, weights: Array) -> float:
-    return math.fsum(weights[heaviest_cells(cells, weights)].tolist())
+def _best_shares(cells: Cells, sizes: Array) -> float:
+    """The greatest one-to-one sum of count / size, rounded once so that tied pairings agree."""
+    shares = cells.counts / sizes
+    chosen = heaviest_cells(cells, shares)
+    if sizes.dtype.kind == "f":
+        return math.fsum(shares[chosen].tolist())
+    distinct, index = np.unique(sizes[chosen], return_inverse=True)
+    totals = np.bincount(index, cells.counts[chosen]).astype(np.int64)
+    terms = zip(totals.tolist(), distinct.tolist(), strict=True)
+    return sum((total << _BITS) // size for total, size in terms) / (1 << _BITS)

@@ -16,8 +16,8 @@ from clusterscore._threads import checkpoint, run, spans
 from clusterscore._types import Array, Ints
 
 _CHUNK = 1 << 20
-_SAMPLE = 2048
-_MOST = 2**31 - 2
+_FEW, _SAMPLE = 400, 2048
+MOST_LABELS = 2**31 - 2
 # Codes do not depend on the seed, so it can be random, and then no set of ids collides for long.
 _SEED = random.SystemRandom().getrandbits(63)
 
@@ -34,9 +34,9 @@ def factorize(ids: Ints) -> tuple[Ints, Ints]:
         step, used = hashing.number_ids(part, _SEED, slots, distinct, used, codes[done:])
         done += step
         if step < len(part):
-            if used == _MOST:
-                raise ValueError(f"A labeling may have at most {_MOST:,} distinct labels.")
-            known, room = distinct, min(4 * used, used + len(ids) - done, _MOST)
+            if used == MOST_LABELS:
+                raise ValueError(f"A labeling may have at most {MOST_LABELS:,} distinct labels.")
+            known, room = distinct, min(4 * used, used + len(ids) - done, MOST_LABELS)
             distinct = np.zeros(room, np.int64)
             distinct[:used] = known
             # Collisions are what cost while the table fits the cache; later, memory does.
@@ -57,7 +57,7 @@ def representatives(keys: Ints) -> tuple[Ints, Ints]:
 
 def factorize_text(text: Array) -> tuple[Ints, Array]:
     """Codes and names for fixed-width strings: hash each one, then confirm that none collided."""
-    if text.itemsize:
+    if text.itemsize and len(text) > _FEW:
         word = np.dtype(np.uint8 if text.itemsize % 4 else np.uint32)
         width = text.itemsize // word.itemsize
         text = np.require(text, requirements=["C", "A"])

@@ -47,7 +47,7 @@ class Batch:
 
     @classmethod
     def of_small_table(cls, packed: Floats) -> Batch:
-        """From the result of the kernel `small_table`."""
+        """From the result of the kernel `small_matrix`."""
         offsets = np.array([0, *packed[SUMS : SUMS + 3].tolist()], np.int64)
         values = packed[SUMS + 3 :].reshape(-1, 2)[: offsets[3]]
         return cls(Spectra(values, offsets), packed[None, :SUMS], None, True)

@@ -12,6 +12,7 @@ from clusterscore._threads import spans
 from clusterscore._types import Array, Labels
 from clusterscore.labels.encode import check_lengths
 from clusterscore.labels.encoded import Encoded
+from clusterscore.labels.factorize import MOST_LABELS
 from clusterscore.labels.join import Joiner
 from clusterscore.labels.policies import Policies, isolate, kept
 from clusterscore.labels.positional import encode_pair
@@ -94,6 +95,11 @@ def count_with_policies(
             if verdict.alone is not None:
                 copies = np.where(verdict.alone, copies * weights, copies)
                 weights = np.where(verdict.alone, 1, weights)
+    if (cells := int(copies.sum())) > MOST_LABELS:
+        raise ValueError(
+            f"The singletons policy would make {cells:,} cells, one for each unit of weight, and "
+            f"the limit is {MOST_LABELS:,}. Choose 'drop' or 'cluster', or use smaller weights."
+        )
     index = np.repeat(np.arange(len(copies)), copies)
     true, pred = (
         isolate(side.take(index), None if verdict.alone is None else verdict.alone[index])

@@ -7,28 +7,59 @@ from typing import Any
 import numpy as np
 
 from clusterscore._errors import invalid_parameter
+from clusterscore._kernels.sums import SMALL_CELLS, SUMS, small_matrix
+from clusterscore._types import Array
+from clusterscore.labels.encoded import code_range
 from clusterscore.labels.weights import as_counts
 from clusterscore.table.stack import Stack
+from clusterscore.table.summary import Summary
 
 
 def matrix_stack(matrix: Any, name: str) -> Stack:
     """A validated copy of the matrix as a single table."""
     if hasattr(matrix, "tocoo"):
-        # Rebuilt from its parts, so that SciPy checks the indices and the original stays as it is.
+        return _sparse_stack(matrix.tocoo(), name)
+    return _dense_stack(_dense_counts(matrix, name))
+
+
+def summarize_matrix(matrix: Any, name: str) -> Summary:
+    """The summary, for metrics that do not read cells. A small matrix takes one kernel call."""
+    if hasattr(matrix, "tocoo"):
+        return Summary.of(matrix_stack(matrix, name))
+    counts = _dense_counts(matrix, name)
+    if 0 < counts.size <= SMALL_CELLS and counts.dtype.kind == "i":
+        packed = small_matrix(counts.flatten(), *counts.shape)
+        return Summary(packed[:SUMS].tolist(), packed)
+    return Summary.of(_dense_stack(counts))
+
+
+def _dense_counts(matrix: Any, name: str) -> Array:
+    if np.isscalar(matrix) or not (hasattr(matrix, "__len__") or hasattr(matrix, "__array__")):
+        raise invalid_parameter(name, "an array-like or a sparse matrix", matrix)
+    counts = as_counts(matrix, name)
+    _check_shape(counts.shape, name)
+    return counts
+
+
+def _dense_stack(counts: Array) -> Stack:
+    rows, columns = (places.astype(np.int32) for places in np.nonzero(counts))
+    return Stack.single(rows, columns, counts[rows, columns], counts.shape)
+
+
+def _sparse_stack(matrix: Any, name: str) -> Stack:
+    """From a COO matrix, whose indices may have been changed since SciPy checked them."""
+    _check_shape(matrix.shape, name)
+    counts, rows, columns = as_counts(matrix.data, name).copy(), matrix.row, matrix.col
+    for places, size in zip((rows, columns), matrix.shape, strict=True):
+        low, high = code_range(places)
+        if low < 0 or high >= size or places.shape != (counts.size,):
+            raise ValueError(f"{name} has indices that do not fit its shape or its entries.")
+    keys = rows.astype(np.int64) << 32 | columns
+    if not (keys[1:] > keys[:-1]).all():  # add up repeated entries
         from scipy.sparse import coo_array
 
-        given = matrix.tocoo()
-        _check_shape(given.shape, name)
-        matrix = coo_array((as_counts(given.data, name), (given.row, given.col)), given.shape)
-        matrix = matrix.tocsr().tocoo()  # adds up repeated entries
-        rows, columns, counts = matrix.row, matrix.col, matrix.data
-    else:
-        if np.isscalar(matrix) or not (hasattr(matrix, "__len__") or hasattr(matrix, "__array__")):
-            raise invalid_parameter(name, "an array-like or a sparse matrix", matrix)
-        matrix = as_counts(matrix, name)
-        _check_shape(matrix.shape, name)
-        rows, columns = np.nonzero(matrix)
-        counts = matrix[rows, columns]
+        summed = coo_array((counts, (rows, columns)), matrix.shape).tocsr().tocoo()
+        counts, rows, columns = summed.data, summed.row, summed.col
     return Stack.single(rows.astype(np.int32), columns.astype(np.int32), counts, matrix.shape)
 
 
