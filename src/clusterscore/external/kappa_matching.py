@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from functools import cache
 
 import numpy as np
 
@@ -75,24 +74,23 @@ def _least_difference(
     """Optimal duals for the most total 2 n_ij - b_j.
 
     Pairs without overlap take the columns smaller than some level. Given the level, what is left
-    is a matching on the cells, and the dual objective is convex in it.
+    is a matching on the cells. The dual objective is convex in the level and bends only at whole
+    numbers, so one matching midway between two of them gives its slope there.
     """
+    sizes = b[columns]
 
-    @cache
-    def solve(level: int) -> tuple[int, Ints, Solution]:
-        gains = 2 * counts - np.maximum(b[columns] - level, 0)
-        solution = heaviest_matching(rows, columns, gains, (height, len(b)))
-        bound = int(gains[solution.edges].sum()) + sum(np.maximum(level - b, 0).tolist())
-        return bound - height * level, gains, solution
+    def solve(level: float) -> tuple[Array, Solution]:
+        gains = 2 * counts - np.maximum(sizes - level, 0)
+        return gains, heaviest_matching(rows, columns, gains, (height, len(b)))
 
     high = int(np.partition(b, height - 1)[height - 1])
-    low = high if height == len(b) else int(b.min())
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (
-            (low, middle) if solve(middle + 1)[0] >= solve(middle)[0] else (middle + 1, high)
-        )
-    return low, *solve(low)[1:]
+    low, stride = high if height == len(b) else int(b.min()), 0
+    while low < high:  # the answer is usually near `low`, so gallop up before halving
+        middle, stride = min(low + stride, (low + high) // 2), 2 * stride + 1
+        matched = sizes[solve(middle + 0.5)[1].edges]
+        rising = np.count_nonzero(matched > middle) + np.count_nonzero(b <= middle) >= height
+        low, high = (low, middle) if rising else (middle + 1, high)
+    return low, *solve(low)
 
 
 def _break_ties(rows: Ints, columns: Ints, counts: Array, a: Ints, b: Ints, needed: Array) -> Ints:
