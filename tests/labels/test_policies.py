@@ -92,3 +92,10 @@ def test_a_weight_too_large_to_make_singletons_of():
     with pytest.raises(ValueError, match="would make 1,000,000,000,001 cells"):
         cs.compare([0, 1, 1], [-1, 0, 0], **arguments)
     assert cs.compare([0, 1, 1], [-1, 0, 0], "ari", noise_policy="cluster", **arguments)["ari"] == 1
+
+
+def test_a_number_is_not_a_duration():
+    durations = np.array([-1, -1, 5, 5], "m8[ns]")
+    assert cs.compare([0, 0, 1, 1], durations, "ari").notes == []
+    assert cs.compare([0, 0, 1, 1], durations, "ari", noise=5)["ari"] == 1
+    assert cs.compare([0, 0, 1, 1], durations, "ari", noise=durations[2])["ari"] < 1

@@ -75,6 +75,8 @@ def has_label(labels: Encoded, label: Hashable) -> Array:
     """Which objects carry `label`. A whole number also matches its text, as files spell it."""
     spellings = [label]
     if isinstance(label, int | np.integer | str) and re.fullmatch(r"0|-?[1-9]\d{0,17}", str(label)):
+        if (labels.dtype if labels.names is None else labels.names.dtype).kind == "m":
+            return np.zeros(len(labels), bool)  # a number has no unit, so it is no duration
         spellings = [int(label), str(label), f"{label}.0"]
     values = labels.names
     if values is None:
