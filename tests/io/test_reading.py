@@ -45,6 +45,7 @@ SAVED_AS = {
     "comments": "# made by a tool, v1\n#\n" + CSV,
     "empty rows": CSV.replace("n4,", "\n,\n  \nn4,") + ",\n\n",
     "two files end to end": CSV.replace("n9,", "node,cell type\nn9,"),
+    "a file with no rows between two": CSV.replace("n9,", "node,cell type\n" * 2 + "n9,"),
     "header case": " NODE , Cell_Type \n" + BODY,
     "R's unnamed index": '"","cell type"\n' + BODY,
     "R's absent index": '"cell type"\n' + BODY,

@@ -76,10 +76,10 @@ class DelimitedTable(Table):
         """Files that were put end to end repeat their header. Each repeat becomes an empty row."""
         if self.layout.header_text is None:
             return block
-        header = f"\n{self.layout.header_text}\n".encode()
-        if header not in block.data and not block.data.startswith(header[1:]):
+        header = f"{self.layout.header_text}\n".encode()
+        if header not in block.data:  # far quicker than the pattern
             return block
-        return block._replace(data=(b"\n" + block.data).replace(header, b"\n\n")[1:])
+        return block._replace(data=re.sub(b"(?m)^" + re.escape(header), b"\n", block.data))
 
     def _regular(self, block: Block, columns: Sequence[int]) -> Batch | None:
         data, delimiter = block.data, self.layout.delimiter
