@@ -65,7 +65,9 @@ Squares = Callable[[int, int], Floats]
 
 def _dense(values: Array, scale: float, points: Points, by_products: bool) -> tuple[Squares, Array]:
     anchors, offsets, _, scatter = find_centroids(values, scale, points)
-    norms, doubled = np.square(anchors + offsets).sum(axis=1), -2 * (anchors + offsets)
+    if by_products:
+        centres = anchors + offsets
+        norms, doubled = np.square(centres).sum(axis=1), -2 * centres
 
     def squares(start: int, stop: int) -> Floats:
         rows = values[start:stop]

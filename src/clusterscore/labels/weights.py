@@ -31,8 +31,7 @@ def as_counts(values: Any, name: str) -> Array:
     if array.size and array.min() < 0:
         raise ValueError(f"{name} must not be negative, but contains {array.min()}.")
     whole = total <= MOST_OBJECTS and (array.dtype.kind != "f" or (array == np.floor(array)).all())
-    counts = np.asarray(array, np.int64 if whole else np.float64, order="C")
-    return counts if counts.flags.aligned else counts.copy()
+    return np.require(array, np.int64 if whole else np.float64, ["C", "A", "E"])
 
 
 def as_weights(values: Any) -> Array | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clusterscore._kernels.sums import SUMS, small_table
+from clusterscore._kernels.sums import small_table
 from clusterscore._threads import spans
 from clusterscore._types import Array, Labels
 from clusterscore.labels.encode import check_lengths
@@ -49,7 +49,7 @@ def summarize_sizes(true: Labels, pred: Labels) -> Summary:
         true, pred = np.ascontiguousarray(true, _INT64), np.ascontiguousarray(pred, _INT64)
         packed = small_table(true, pred)
         if len(packed):
-            return Summary(packed[:SUMS].tolist(), packed)
+            return Summary.of_small_table(packed)
     return summarize(true, pred)
 
 

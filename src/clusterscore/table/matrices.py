@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from clusterscore._errors import invalid_parameter
-from clusterscore._kernels.sums import SMALL_CELLS, SUMS, small_matrix
+from clusterscore._kernels.sums import SMALL_CELLS, small_matrix
 from clusterscore._types import Array
 from clusterscore.labels.encoded import code_range
 from clusterscore.labels.weights import as_counts
@@ -28,8 +28,7 @@ def summarize_matrix(matrix: Any, name: str) -> Summary:
         return Summary.of(matrix_stack(matrix, name))
     counts = _dense_counts(matrix, name)
     if 0 < counts.size <= SMALL_CELLS and counts.dtype.kind == "i":
-        packed = small_matrix(counts.flatten(), *counts.shape)
-        return Summary(packed[:SUMS].tolist(), packed)
+        return Summary.of_small_table(small_matrix(counts.flatten(), *counts.shape))
     return Summary.of(_dense_stack(counts))
 
 

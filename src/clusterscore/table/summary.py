@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clusterscore._kernels.sums import SUMS
 from clusterscore._types import Array, Floats, Ints
 from clusterscore.table.batch import Batch, Overlap
 from clusterscore.table.stack import Spectra, Stack
@@ -69,6 +70,11 @@ class Summary:
     def of(cls, stack: Stack) -> Summary:
         """The summary of a stack's only table."""
         return cls.all_of(Batch.of(stack))[0]
+
+    @classmethod
+    def of_small_table(cls, packed: Floats) -> Summary:
+        """From the result of the kernel `small_matrix`."""
+        return cls(packed[:SUMS].tolist(), packed)
 
     @classmethod
     def of_spectra(cls, true: Floats, pred: Floats, cells: Floats, *, whole: bool) -> Summary:
