@@ -43,8 +43,9 @@ FORMS = {
     "fixed text": each(lambda x: as_names(x).astype(str)),
     "list": each(np.ndarray.tolist),
 }
-# On both sides of each threshold: one fused call, sampling, hashing, threads, the dense table.
+# On both sides of each threshold: sorted text, one fused call, sampling, hashing, threads, density.
 SIZES = [
+    (400, 20), (401, 20),
     (4096, 60), (4097, 60), (4096, 70), (19_000, 2000), (21_000, 2000), (90_000, 9000),
     (110_000, 9000), (390_000, 100), (410_000, 100), (1_000_000, 900), (1_000_000, 1100),
     (1_000_000, 1_000_000), (4_000_000, 1300), (4_000_000, 1500), (4_000_000, 400_000),
